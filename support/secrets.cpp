@@ -1,0 +1,118 @@
+#include "support/secrets.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdint>
+#include <cstring>
+
+#include "support/text.h"
+
+namespace elsewise {
+namespace {
+
+bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
+
+/// The "user:password" of a URL, or nothing.
+std::string_view url_credentials(std::string_view value) {
+  const std::size_t scheme = value.find("://");
+  if (scheme == std::string_view::npos) return {};
+  value.remove_prefix(scheme + 3);
+  const std::size_t at = value.substr(0, value.find('/')).rfind('@');
+  return at == std::string_view::npos ? std::string_view() : value.substr(0, at);
+}
+
+bool overwrite(std::string& bytes, const std::string& from, const std::string& to) {
+  bool found = false;
+  char* const end = bytes.data() + bytes.size();
+  for (char* at = bytes.data();
+       (at = static_cast<char*>(::memmem(at, end - at, from.data(), from.size())));) {
+    at = std::ranges::copy(to, at).out;
+    found = true;
+  }
+  return found;
+}
+
+}  // namespace
+
+Variables present_variables() {
+  Variables variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+bool is_secret_name(std::string_view name) {
+  constexpr std::array endings = {"key",        "keys",        "token",      "secret", "secrets",
+                                  "password",   "passwd",      "passphrase", "cookie", "authorization",
+                                  "credential", "credentials", "signature"};
+  constexpr std::array words = {"pass", "pat", "auth", "dsn", "sig", "jwt", "bearer"};
+  return std::ranges::any_of(split(replace_all(lower(name), "-", "_"), '_'), [&](const std::string& word) {
+    return std::ranges::find(words, word) != words.end() ||
+           std::ranges::any_of(endings, [&](const char* ending) { return word.ends_with(ending); });
+  });
+}
+
+bool is_secret(std::string_view name, std::string_view value) {
+  constexpr std::array prefixes = {"sk-", "sk_",  "ghp_", "gho_", "github_pat_",
+                                   "xox", "AKIA", "AIza", "hf_",  "eyJ"};
+  const auto opens = [&](const char* prefix) { return value.size() >= 16 && value.starts_with(prefix); };
+  return is_secret_name(name) || !url_credentials(value).empty() || std::ranges::any_of(prefixes, opens);
+}
+
+std::string secret_mask(std::string_view name, std::size_t length) {
+  // The name may be cut short, so a digest of it goes first and keeps the masks apart.
+  std::uint32_t digest = 2166136261U;
+  for (const unsigned char c : name) digest = (digest ^ c) * 16777619U;
+  std::string mask = "~~";
+  for (int i = 0; i < 5; ++i, digest /= 26) mask += static_cast<char>('a' + (digest % 26));
+  mask.append("~secret~").append(name).resize(length, '~');
+  return mask;
+}
+
+Secrets::Secrets(const Variables& variables) {
+  for (const auto& [name, value] : variables) {
+    // A variable such as SSH_AUTH_SOCK names where the credential is, and the path itself is harmless.
+    if (!is_secret(name, value) || (value.starts_with('/') && ::access(value.c_str(), F_OK) == 0)) continue;
+    const std::string_view credentials = url_credentials(value);
+    add(name, credentials.empty() ? value : credentials.substr(credentials.find(':') + 1));
+  }
+}
+
+void Secrets::add(std::string_view name, std::string_view value) {
+  const bool plain_word = std::ranges::all_of(value, [](unsigned char c) { return std::islower(c) != 0; });
+  if (value.size() < 8 || (value.size() < 12 && !has_digit(value)) || (plain_word && value.size() < 16))
+    return;
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::find(known_, value, &Known::value) != known_.end()) return;
+  const auto shorter =
+      std::ranges::find_if(known_, [&](const Known& k) { return k.value.size() < value.size(); });
+  known_.insert(shorter, {std::string(value), secret_mask(name, value.size())});
+}
+
+std::vector<Secrets::Known> Secrets::known() const {
+  const std::lock_guard lock(mutex_);
+  return known_;
+}
+
+bool Secrets::hide(std::string& bytes) const {
+  bool found = false;
+  for (const Known& secret : known()) found |= overwrite(bytes, secret.value, secret.mask);
+  return found;
+}
+
+std::string Secrets::hidden(std::string bytes) const {
+  hide(bytes);
+  return bytes;
+}
+
+void Secrets::reveal(std::string& bytes) const {
+  for (const Known& secret : known()) overwrite(bytes, secret.mask, secret.value);
+}
+
+}  // namespace elsewise

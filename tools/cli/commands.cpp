@@ -1,0 +1,28 @@
+#include "tools/cli/command.h"
+
+// Each name X stands for `Command X_command()`, defined in commands/X.cpp.
+// clang-format off
+#define ELSEWISE_COMMANDS(X) \
+  /* Runs */ \
+  /* Experiments */ \
+  /* Suites */ \
+  /* Other tools' runs */ \
+  /* Logs */ \
+  /* Graphs and policies */ \
+  /* Viewing */ \
+  /* Attaching */ \
+  /* The store */ \
+  /* The end of the list */
+// clang-format on
+
+namespace elsewise {
+
+#define ELSEWISE_DECLARE(name) Command name##_command();
+ELSEWISE_COMMANDS(ELSEWISE_DECLARE)
+
+std::vector<Command> all_commands() {
+#define ELSEWISE_LIST(name) name##_command(),
+  return {ELSEWISE_COMMANDS(ELSEWISE_LIST)};
+}
+
+}  // namespace elsewise
