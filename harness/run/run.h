@@ -79,6 +79,25 @@ struct Run {
 /// they were asked for, and numbers them.
 void number_steps(std::vector<Step>& steps);
 
+int step_count(const Run& run);
+/// True for tool calls that one model reply asked for, or that the agent made unasked at the same depth.
+bool are_siblings(const Step& a, const Step& b);
+
+/// Names a call by what it is rather than by its number, so that it also names one in a rerun.
+struct Selector {
+  StepKind kind = StepKind::tool;
+  std::string name;  // a tool's
+  int occurrence = 1;
+
+  /// Reads "tool:NAME", "tool:NAME#2" or "model#3".
+  static Selector parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+  /// True for the calls that `occurrence` counts.
+  [[nodiscard]] bool covers(const Step& step) const;
+  bool operator==(const Selector&) const = default;
+};
+Selector selector_of(const Run& run, const Step& step);
+
 /// Finds "7", "tool:NAME", "tool:NAME#2" or "model#3", or throws an error that lists what there is.
 const Step& find_step(const Run& run, std::string_view selector);
 /// The selector that names this step by what it is, such as "tool:lookup#2".
