@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -19,5 +20,11 @@ struct Hash {
 };
 
 Hash sha256(std::string_view bytes);
+/// The digest of the pieces joined.
+Hash sha256_of_all(std::initializer_list<std::string_view> pieces);
+
+/// A digest as its 32 bytes, and back.
+std::string_view bytes_of(const Hash& hash);
+Hash hash_from(std::string_view bytes);
 
 }  // namespace elsewise

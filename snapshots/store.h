@@ -17,6 +17,8 @@
 
 namespace elsewise {
 
+inline constexpr std::size_t max_object_bytes = std::size_t{256} << 20;
+
 struct Object {
   std::vector<Hash> needs;
   std::string bytes;
@@ -30,6 +32,8 @@ struct Record {
   std::string key;     // lets work already done be found again, or empty
   std::int64_t created_ms = 0;
   std::string summary;  // short text for listings
+
+  bool operator==(const Record&) const = default;
 };
 
 /// A record's objects, by slot.
@@ -48,7 +52,8 @@ struct RecordQuery {
 /// Thread-safe, and several processes may share one file. What a call has committed survives a kill.
 class Store {
  public:
-  enum class Open { existing, or_create };
+  /// `alone` is refused while the store is open elsewhere, and then keeps everyone else waiting.
+  enum class Open { existing, or_create, alone };
 
   Store(const fs::path& path, Open mode);
   ~Store();
@@ -58,6 +63,7 @@ class Store {
   Hash put(std::string_view bytes, const std::vector<Hash>& needs = {});
   /// Throws if the object is missing or does not match its hash.
   Object get(const Hash& hash);
+  bool contains(const Hash& hash);
 
   /// Inserts the record or replaces the one with its id, keeping that one's parts.
   void save(const Record& record);
@@ -71,6 +77,7 @@ class Store {
   void transaction(const std::function<void()>& work);
 
  private:
+  friend class Maintenance;
   struct State;
   std::unique_ptr<State> state_;
 };
