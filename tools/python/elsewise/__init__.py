@@ -1,0 +1,11 @@
+"""Attach an agent's tools, state, randomness and clock to Elsewise.
+
+Outside Elsewise everything here still works: tools are called directly and nothing is recorded.
+"""
+
+from ._errors import Stopped, ToolError
+from ._state import state
+from ._tool import tool
+from ._world import now, outcome, random
+
+__all__ = ["Stopped", "ToolError", "now", "outcome", "random", "state", "tool"]
