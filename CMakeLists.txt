@@ -33,3 +33,11 @@ add_executable(elsewise ${cli_sources})
 target_link_libraries(elsewise PRIVATE experiment formats)
 target_compile_definitions(elsewise PRIVATE ELSEWISE_VERSION="${PROJECT_VERSION}")
 install(TARGETS elsewise)
+
+# A benchmark's C++ driver, tools/benchmarks/NAME.cpp, is built only when bench_NAME is asked for.
+file(GLOB drivers CONFIGURE_DEPENDS tools/benchmarks/*.cpp)
+foreach(driver ${drivers})
+  get_filename_component(name ${driver} NAME_WE)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${driver})
+  target_link_libraries(bench_${name} PRIVATE experiment formats)
+endforeach()
