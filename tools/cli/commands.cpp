@@ -9,6 +9,7 @@
   /* Other tools' runs */ \
   /* Logs */ \
   /* Graphs and policies */ \
+  X(graph) \
   /* Viewing */ \
   /* Attaching */ \
   /* The store */ \
