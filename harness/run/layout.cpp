@@ -33,6 +33,7 @@ void exchange_fields(auto& io, auto& http) {
   io.text(http.dialect);
   io.text(http.method);
   io.text(http.path);
+  io.text(http.draw);
   io.number(http.base);
   io.number(http.attempts);
   io.number(http.answer.status);
@@ -47,7 +48,7 @@ void step_fields(auto& io, auto& step) {
   const auto numbers = [&](auto&... values) { (io.number(values), ...); };
   numbers(step.id, step.kind, step.source, step.door, step.conversation, step.began, step.ended, step.time_ms,
           step.duration_ms, step.usage.input_tokens, step.usage.output_tokens, step.asked_by, step.ask_index,
-          step.parent, step.has_result, step.result_is_json, step.is_error);
+          step.parent, step.has_result, step.result_is_json, step.is_error, step.resets);
   io.text(step.name);
   io.text(step.call_id);
   io.text(step.arguments);
@@ -104,6 +105,8 @@ void launch_fields(auto& io, auto& launch) {
   path_list(io, launch.folders);
   path_list(io, launch.exclude);
   io.text(launch.grade);
+  io.text(launch.input);
+  io.text(launch.seal);
   map_fields(io, launch.variables);
   map_fields(io, launch.secrets);
   map_fields(io, launch.upstreams);

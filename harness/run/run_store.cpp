@@ -134,7 +134,7 @@ void save_run(Store& store, const Run& run) {
     save_header(store, run);
     Parts parts;
     for (const Step& step : run.steps) {
-      if (!is_shared(run.info, step) || step.source == Source::substituted)
+      if (!is_shared(run.info, step) || step.source == Source::substituted || step.resets)
         parts[step.id] = pack_step(store, step);
     }
     store.set_parts(run.info.id, parts);

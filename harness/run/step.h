@@ -35,6 +35,7 @@ struct Exchange {
   int base = 0;  // the id of the step that `request` shares its leading items with, or 0
   HttpAnswer answer;
   int attempts = 1;
+  std::string draw;  // in a trial: names the request as sent and its seed, so that the other arm can share the answer
 };
 
 struct Usage {
@@ -85,6 +86,7 @@ struct Step {
   bool is_error = false;
 
   Snapshot after;
+  bool resets = false;  // an intervention set the environment to `after`, so a replay must do so too
 };
 
 }  // namespace elsewise
