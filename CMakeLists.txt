@@ -33,6 +33,7 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)
 add_executable(elsewise ${cli_sources})
 target_link_libraries(elsewise PRIVATE experiment formats)
 target_compile_definitions(elsewise PRIVATE ELSEWISE_VERSION="${PROJECT_VERSION}")
+precompile(elsewise)
 install(TARGETS elsewise)
 
 # A benchmark's C++ driver, tools/benchmarks/NAME.cpp, is built only when bench_NAME is asked for.

@@ -1,5 +1,6 @@
 """The decorator. Its imports wait for its first use, so that `import elsewise` costs next to nothing."""
 
+# ruff: noqa: F811 (it does not see through the stand-in for typing.overload)
 from __future__ import annotations
 
 import os

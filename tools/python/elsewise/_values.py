@@ -115,12 +115,12 @@ def _as_key(hint: Any, key: str) -> Any:
         return _as(hint, json.loads(key))
 
 
-def _members(kind: type, value: Any) -> dict[str, Any]:
+def _members(kind: Any, value: Any) -> dict[str, Any]:
     hints = typing.get_type_hints(kind)
     return {name: rebuild(item, hints.get(name, Any)) for name, item in _expect(dict, value).items()}
 
 
-def _as_dataclass(kind: type, members: dict[str, Any]) -> Any:
+def _as_dataclass(kind: Any, members: dict[str, Any]) -> Any:
     derived = {field.name for field in dataclasses.fields(kind) if not field.init}
     instance = kind(**{name: item for name, item in members.items() if name not in derived})
     for name in derived & members.keys():

@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default [
+  { ignores: ["build*/", "**/dist/"] },
+  js.configs.recommended,
+  ...typescript.configs.strict,
+  { ignores: ["tools/viewer/**"], languageOptions: { globals: globals.node } },
+  { files: ["tools/viewer/**"], languageOptions: { globals: globals.browser } },
+];
