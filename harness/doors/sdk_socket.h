@@ -1,0 +1,10 @@
+// The SDK door: JSON lines over a Unix socket, as docs/sdk-protocol.md specifies.
+#pragma once
+
+#include "harness/doors/harness.h"
+
+namespace elsewise {
+
+void serve_sdk(int connection, Harness& harness);
+
+}  // namespace elsewise

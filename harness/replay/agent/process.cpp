@@ -1,0 +1,165 @@
+#include "harness/replay/agent/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/process/v2/process.hpp>
+#include <csignal>
+#include <fstream>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace elsewise {
+namespace {
+
+namespace bp = boost::process::v2;
+
+/// A Boost.Process initializer. The library's own leave the child our descriptors and our process group.
+struct ChildSetup {
+  const ProcessSpec& spec;
+  std::vector<const char*> environment;
+
+  bp::error_code on_setup(auto& launcher, const auto& /*program*/, auto& /*words*/) {
+    launcher.env = environment.data();
+    return {};
+  }
+
+  bp::error_code on_exec_setup(auto& /*launcher*/, const auto& /*program*/, auto& /*words*/) const {
+    for (const int signal : {SIGPIPE, SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+    const bool ready = ::setsid() >= 0 && ::dup2(spec.input, STDIN_FILENO) >= 0 &&
+                       ::dup2(spec.output, STDOUT_FILENO) >= 0 && ::dup2(spec.errors, STDERR_FILENO) >= 0 &&
+                       ::chdir(spec.folder.c_str()) == 0 && (!spec.prepare || spec.prepare());
+    if (!ready) return {errno, boost::system::system_category()};
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    return {};
+  }
+
+  // The library would leave a zombie here.
+  void on_error(auto& launcher, const auto& /*program*/, auto& /*words*/,
+                const bp::error_code& /*error*/) const {
+    if (launcher.pid > 0) ::waitpid(launcher.pid, nullptr, 0);
+  }
+};
+
+/// Appends the descendants of a process.
+void add_descendants(int pid, std::vector<int>& found) {
+  std::error_code gone;
+  const fs::path tasks = "/proc/" + std::to_string(pid) + "/task";
+  for (fs::directory_iterator task(tasks, gone), end; task != end; task.increment(gone)) {
+    std::ifstream children(task->path() / "children");
+    for (int child = 0; children >> child;) {
+      found.push_back(child);
+      add_descendants(child, found);
+    }
+  }
+}
+
+/// True if there were any.
+bool kill_descendants(int pid) {
+  std::vector<int> descendants;
+  add_descendants(pid, descendants);
+  for (const int descendant : descendants) ::kill(descendant, SIGKILL);
+  return !descendants.empty();
+}
+
+}  // namespace
+
+std::optional<fs::path> find_program(const std::string& name, const Variables& variables,
+                                     const fs::path& folder) {
+  const std::string path = variables.contains("PATH") ? variables.at("PATH") : "/usr/local/bin:/usr/bin:/bin";
+  for (const std::string& entry : split(name.find('/') == std::string::npos ? path : "", ':')) {
+    const fs::path candidate = folder / entry / name;
+    if (::access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
+  }
+  return std::nullopt;
+}
+
+Process::Process(const ProcessSpec& spec) {
+  const std::string& name = spec.command.at(0);
+  const auto program = find_program(name, spec.variables, spec.folder);
+  if (!program)
+    throw bad_input("cannot run '" + name + "': there is no such program, or it is not executable");
+  std::vector<std::string> assignments;
+  assignments.reserve(spec.variables.size());
+  ChildSetup setup{spec};
+  for (const auto& [variable, value] : spec.variables) {
+    setup.environment.push_back(assignments.emplace_back(variable + '=' + value).c_str());
+  }
+  setup.environment.push_back(nullptr);
+
+  boost::asio::io_context context;
+  bp::error_code error;
+  const std::vector<std::string> arguments(spec.command.begin() + 1, spec.command.end());
+  bp::process child = bp::default_process_launcher()(context, error, program->string(), arguments, setup);
+  if (error) throw bad_input("cannot start '" + name + "': " + error.message());
+  pid_ = child.id();
+  child.detach();
+  handle_ = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
+}
+
+Process::~Process() {
+  // The child has not been reaped yet, so its number and its group's cannot have been reused.
+  kill_descendants(pid_);
+  ::kill(-pid_, SIGKILL);
+  while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+std::optional<int> Process::wait_for(std::chrono::milliseconds time) {
+  pollfd watched{handle_.get(), POLLIN, 0};
+  ::poll(&watched, 1, static_cast<int>(time.count()));
+  siginfo_t status{};
+  if (::waitid(P_PID, pid_, &status, WEXITED | WNOHANG | WNOWAIT) != 0 || status.si_pid == 0)
+    return std::nullopt;
+  return status.si_code == CLD_EXITED ? status.si_status : 128 + status.si_status;
+}
+
+void Process::interrupt() const { ::kill(-pid_, SIGINT); }
+
+std::vector<fs::path> Process::open_files() const {
+  std::vector<int> family = {pid_};
+  add_descendants(pid_, family);
+  std::vector<fs::path> files;
+  for (const int member : family) {
+    const fs::path folder = "/proc/" + std::to_string(member);
+    std::error_code gone;
+    for (fs::directory_iterator link(folder / "fd", gone), end; link != end; link.increment(gone)) {
+      files.push_back(fs::read_symlink(link->path(), gone));
+    }
+    std::ifstream maps(folder / "maps");
+    for (std::string line; std::getline(maps, line);) {
+      if (const std::size_t name = line.find(" /"); name != std::string::npos)
+        files.emplace_back(line.substr(name + 1));
+    }
+  }
+  return files;
+}
+
+Orphanage::Orphanage() { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+Orphanage::~Orphanage() {
+  while (kill_descendants(::getpid())) ::wait(nullptr);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
+Descriptor memory_file(std::string_view content) {
+  Descriptor file(::memfd_create("elsewise", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), content)) throw system_error("make a file in memory");
+  ::lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+std::string tail_of(const Descriptor& file, std::size_t limit) {
+  const off_t size = ::lseek(file.get(), 0, SEEK_END);
+  ::lseek(file.get(), std::max<off_t>(0, size - static_cast<off_t>(limit)), SEEK_SET);
+  return read_all(file.get());
+}
+
+}  // namespace elsewise
