@@ -4,7 +4,6 @@
 #include <set>
 
 #include "harness/dialects/compose.h"
-#include "harness/run/run.h"
 
 namespace elsewise {
 namespace {

@@ -49,4 +49,13 @@ std::optional<std::string> with_edited_items(JsonSpan object, std::string_view k
   return splice(object.raw(), array, array_of(items));
 }
 
+std::optional<std::string> with_edited_parts(JsonSpan object, std::string_view key,
+                                             std::string_view parts_key, const ItemEdit& edit) {
+  return with_edited_items(object, key, [&](JsonSpan item) -> std::optional<std::string> {
+    auto edited = with_edited_items(item, parts_key, edit);
+    if (!edited) return std::string(item.raw());
+    return JsonSpan::parse(*edited)[parts_key].at(0) ? edited : std::nullopt;
+  });
+}
+
 }  // namespace elsewise::dialects

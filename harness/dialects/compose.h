@@ -28,5 +28,8 @@ using ItemEdit = std::function<std::optional<std::string>(JsonSpan)>;
 std::vector<std::string> edit_items(JsonSpan array, const ItemEdit& edit);
 /// The object with each item of its array `key` edited, or nothing if no item changed.
 std::optional<std::string> with_edited_items(JsonSpan object, std::string_view key, const ItemEdit& edit);
+/// The same for the array `parts_key` of each item. An item that loses all its parts is dropped.
+std::optional<std::string> with_edited_parts(JsonSpan object, std::string_view key,
+                                             std::string_view parts_key, const ItemEdit& edit);
 
 }  // namespace elsewise::dialects

@@ -5,7 +5,7 @@
 namespace elsewise {
 namespace {
 
-constexpr std::array all = {dialects::chat};
+constexpr std::array all = {dialects::chat, dialects::responses, dialects::anthropic, dialects::gemini};
 
 }  // namespace
 

@@ -24,6 +24,7 @@ class Events {
   Events& operator=(const Events&) = delete;
 
   [[nodiscard]] const std::vector<JsonSpan>& values() const { return values_; }
+  [[nodiscard]] bool streamed() const { return streamed_; }
   [[nodiscard]] bool has_done_marker() const { return has_done_marker_; }
   /// Why this is no whole reply, given whether the dialect saw the reply finish.
   [[nodiscard]] std::optional<std::string> failure(bool finished) const;
