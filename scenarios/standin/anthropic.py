@@ -62,8 +62,9 @@ def signature(before: Conversation, thinking: str) -> str:
 
 def read_item(item: Json, conversation: Conversation) -> None:
     content = item["content"]
+    given: list[Json] = [{"type": "text", "text": content}] if isinstance(content, str) else content
     message = Message(item["role"])
-    for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+    for block in given:
         if block["type"] == "thinking":
             if block["signature"] != signature(conversation, block["thinking"]):
                 raise Rejected(400, "Invalid `signature` in `thinking` block.")
