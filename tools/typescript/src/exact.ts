@@ -42,7 +42,7 @@ export function load(saved: unknown, present?: unknown): unknown {
   if (Object.hasOwn(scalars, kind)) return scalars[kind]?.(String(value));
   if (kind === "Map") return refillMap(present instanceof Map ? present : new Map(), value as unknown[][]);
   if (kind === "Set") return refillSet(present instanceof Set ? present : new Set(), value as unknown[]);
-  const isSame = isObject(present) && (isPlainObject(present) ? "Object" : present.constructor.name) === kind;
+  const isSame = isObject(present) && (present.constructor?.name ?? "Object") === kind;
   return refillObject(isSame ? present : empty(kind), value as Members);
 }
 
