@@ -1,0 +1,140 @@
+#include "harness/causal/models/cross_fit.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/causal/models/folds.h"
+#include "harness/causal/models/parallel.h"
+#include "harness/causal/models/trees.h"
+
+namespace elsewise {
+namespace {
+
+double knob(const char* name, double otherwise) { return getenv(name) ? atof(getenv(name)) : otherwise; }
+
+constexpr std::size_t max_training_rows = 200'000;
+
+TreeOptions tree_options(Learner learner, Link link, std::size_t rows) {
+  if (learner == Learner::boosted && rows < 10'000)
+    return {.link = link, .trees = 100, .depth = 3, .rate = 0.06};
+  return {.link = link,
+          .trees = int(knob("TREES", std::clamp(std::sqrt(rows) / 6, 20.0, 80.0))),
+          .depth = int(knob("DEPTH", 4)),
+          .rate = knob("RATE", 0.4),
+          .leaf_rows = knob("LEAF", 10),
+          .shrinkage_rows = knob("SHRINK", 50)};
+}
+
+/// A margin in its two parts, for every row.
+struct Parts {
+  Values linear;
+  Values trees;
+};
+
+/// One target, predicted in each of some arms: a single one that holds all rows, or control and treated.
+class Problem {
+ public:
+  Problem(const CrossFit& setup, const Terms& terms, const Values& target, std::size_t arms)
+      : setup_(setup),
+        learner_(setup.fitting.learner.value_or(Learner::ensemble)),
+        target_(target),
+        link_(link_for(target)),
+        arms_(arms),
+        linear_(setup.table, learner_ == Learner::boosted ? Terms() : terms) {
+    if (learner_ == Learner::glm || terms.empty()) return;
+    if (arms == 1) {
+      trees_.assign(2, Design(setup.table, terms, Design::For::trees));
+      return;
+    }
+    // The arms share their trees, with the arm as a feature, so that each learns from the other's rows.
+    Terms with_arm = terms;
+    with_arm.emplace_back("(arm)");
+    for (Values arm : {Values(target.size(), 0), Values(target.size(), 1), setup.arm}) {
+      trees_.emplace_back(setup.table.with({"(arm)", std::move(arm)}), with_arm, Design::For::trees);
+    }
+  }
+
+  [[nodiscard]] std::vector<Values> solve() const {
+    const Fitting& fitting = setup_.fitting;
+    std::vector<Parts> parts(arms_, {Values(target_.size()), Values(target_.size())});
+    for (std::size_t repeat = 0; repeat < fitting.repeats; ++repeat) {
+      const Rows folds = assign_folds(setup_.clusters, setup_.arm, fitting, repeat);
+      parallel_for(fitting.folds, fitting.threads, [&](std::size_t fold) {
+        Rows training =
+            rows_where(folds.size(), [&](Row row) { return folds[row] != fold || fitting.folds == 1; });
+        if (!trees_.empty())
+          training = subsample(std::move(training), max_training_rows, fitting.seed + fold);
+        add_fold(training, rows_where(folds.size(), [&](Row row) { return folds[row] == fold; }), parts);
+      });
+    }
+    std::vector<Values> means;
+    for (std::size_t arm = 0; arm < arms_; ++arm) means.push_back(combine(std::move(parts[arm]), arm));
+    return means;
+  }
+
+ private:
+  [[nodiscard]] bool is_in(std::size_t arm, Row row) const { return arms_ == 1 || setup_.arm[row] == arm; }
+
+  [[nodiscard]] Regression fit_linear(const Rows& rows) const {
+    if (learner_ == Learner::glm) return {linear_, target_, rows, {.link = link_}};
+    return {linear_,
+            target_,
+            rows,
+            {.link = link_, .ridge = link_ == Link::logistic ? 2.0 : 1.0, .tolerance = 0.2}};
+  }
+
+  void add_fold(const Rows& training, const Rows& scored, std::vector<Parts>& parts) const {
+    const auto add = [&](Values& sums, const Values& values) {
+      for (std::size_t i = 0; i < scored.size(); ++i) sums[scored[i]] += values[i] / setup_.fitting.repeats;
+    };
+    Rows fitted;
+    Values start;
+    for (std::size_t arm = 0; arm < arms_; ++arm) {
+      Rows rows = training;
+      std::erase_if(rows, [&](Row row) { return !is_in(arm, row); });
+      const Regression regression = fit_linear(rows);
+      add(parts[arm].linear, regression.margins(linear_, scored));
+      if (trees_.empty()) continue;
+      std::ranges::copy(rows, std::back_inserter(fitted));
+      std::ranges::copy(regression.margins(linear_, rows), std::back_inserter(start));
+    }
+    if (trees_.empty()) return;
+    const Trees trees(trees_.back(), target_, fitted, start, tree_options(learner_, link_, fitted.size()));
+    for (std::size_t arm = 0; arm < arms_; ++arm)
+      add(parts[arm].trees, trees.increments(trees_[arm], scored));
+  }
+
+  [[nodiscard]] Values combine(Parts parts, std::size_t arm) const {
+    if (learner_ != Learner::ensemble || trees_.empty() || knob("STACK", 1) == 0) {
+      for (Row row = 0; row < target_.size(); ++row)
+        parts.linear[row] = mean_at(link_, parts.linear[row] + parts.trees[row]);
+      return std::move(parts.linear);
+    }
+    const Table table({{"linear", std::move(parts.linear)}, {"trees", std::move(parts.trees)}});
+    const Design design(table, table.names());
+    const Rows own = rows_where(table.size(), [&](Row row) { return is_in(arm, row); });
+    const Regression blend(design, target_, own, {.link = link_, .ridge = 0.1, .tolerance = 0.01});
+    return blend.predict(design, all_rows(table.size()));
+  }
+
+  const CrossFit& setup_;
+  Learner learner_;
+  const Values& target_;
+  Link link_;
+  std::size_t arms_;
+  Design linear_;
+  std::vector<Design> trees_;  // one with each arm set, then the one to fit on; none without trees
+};
+
+}  // namespace
+
+Values CrossFit::predict(const Terms& terms, const Values& target) const {
+  return std::move(Problem(*this, terms, target, 1).solve().front());
+}
+
+std::array<Values, 2> CrossFit::predict_in_each_arm(const Terms& terms, const Values& target) const {
+  std::vector<Values> means = Problem(*this, terms, target, 2).solve();
+  return {std::move(means[0]), std::move(means[1])};
+}
+
+}  // namespace elsewise

@@ -1,0 +1,115 @@
+#include "harness/causal/models/design.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/causal/table/cell.h"
+#include "harness/causal/table/groups.h"
+#include "support/error.h"
+
+namespace elsewise {
+namespace {
+
+double mean_of_present(const Values& values) {
+  double sum = 0;
+  double count = 0;
+  for (const double value : values) {
+    if (is_missing(value)) continue;
+    sum += value;
+    ++count;
+  }
+  return count > 0 ? sum / count : 0;
+}
+
+void check_width(std::size_t width, const std::string& term) {
+  if (width <= Design::max_width) return;
+  throw bad_input(fmt::format("with '{}' a model would have {} features; the limit is {}", term, width,
+                              Design::max_width),
+                  "An identifier belongs in --cluster, or alone in --adjust to compare within it.");
+}
+
+}  // namespace
+
+void check_not_spoilt_numbers(const Column& column) {
+  const std::size_t numeric = std::ranges::count_if(column.levels, looks_numeric);
+  if (numeric < 5 || numeric * 5 < column.levels.size() * 4) return;
+  try {
+    static_cast<void>(column.numbers());
+  } catch (const Error& error) {
+    throw bad_input(error.what(),
+                    fmt::format("{} For categories, write C({}).", error.remedy(), column.name));
+  }
+}
+
+std::vector<Design::Feature> Design::features_of(const Table& table, const std::string& factor, For use,
+                                                 bool every_level) {
+  const auto column = evaluate(table, factor);
+  if (table.has(factor)) check_not_spoilt_numbers(*column);
+  const auto indicator = [&](double level) {
+    return Feature{fmt::format("{}={}", column->name, column->spell(level)), {{column, level}}};
+  };
+  std::vector<Feature> features;
+  if (column->is_text()) {
+    const Rows firsts = group_by(column->values).first;
+    check_width(firsts.size(), factor);
+    for (std::size_t level = every_level ? 0 : 1; level < firsts.size(); ++level) {
+      features.push_back(indicator(column->values[firsts[level]]));
+    }
+  } else if (use == For::linear && std::ranges::any_of(column->values, is_missing)) {
+    features = {{factor, {{column, std::nullopt, mean_of_present(column->values)}}},
+                indicator(missing_value)};
+  } else {
+    features = {{factor, {{column}}}};
+  }
+  return features;
+}
+
+Design::Design(const Table& table, const Terms& terms, For use) : size_(table.size()) {
+  if (use == For::linear) features_.push_back({"intercept", {}});
+  for (const std::string& term : terms) {
+    const Terms factors = factors_of(table, term);
+    std::vector<Feature> products(1);
+    for (const std::string& factor : factors) {
+      // A product keeps every level, as it may come without its factors; fits ignore what is redundant.
+      const auto features = features_of(table, factor, use, use == For::trees || factors.size() > 1);
+      check_width(width() + products.size() * features.size(), term);
+      std::vector<Feature> longer;
+      for (const Feature& product : products) {
+        for (const Feature& feature : features) {
+          Feature& next = longer.emplace_back(product);
+          next.name += (next.name.empty() ? "" : ":") + feature.name;
+          next.parts.push_back(feature.parts.front());
+        }
+      }
+      products = std::move(longer);
+    }
+    features_.insert(features_.end(), products.begin(), products.end());
+  }
+}
+
+void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const {
+  std::ranges::fill(out, 1);
+  for (const Part& part : features_[feature].parts) {
+    const auto multiply = [&, &values = part.column->values](auto function) {
+      for (std::size_t i = 0; i < rows.size(); ++i) out[i] *= function(values[rows[i]]);
+    };
+    if (!part.level) {
+      multiply([filler = part.filler](double value) { return is_missing(value) ? filler : value; });
+    } else if (is_missing(*part.level)) {
+      multiply(is_missing);
+    } else {
+      multiply([level = *part.level](double value) { return value == level; });
+    }
+  }
+}
+
+Values Design::matrix(std::span<const Row> rows) const {
+  Values matrix(rows.size() * width());
+  for (std::size_t feature = 0; feature < width(); ++feature) {
+    fill(feature, rows, std::span(matrix).subspan(feature * rows.size(), rows.size()));
+  }
+  return matrix;
+}
+
+}  // namespace elsewise

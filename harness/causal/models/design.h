@@ -1,0 +1,56 @@
+// The features that terms stand for. A design holds no matrix, only the table's own columns and a recipe for
+// each feature, so that ten million rows can be scored a block at a time.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/causal/table/table.h"
+#include "harness/causal/table/terms.h"
+
+namespace elsewise {
+
+class Design {
+ public:
+  static constexpr std::size_t max_width = 1000;
+
+  /// Linear models get an intercept first, no indicator for a category's first level, and for a number with
+  /// gaps its mean in them and an indicator. Trees get an indicator for every level, and gaps as they are.
+  enum class For { linear, trees };
+
+  Design(const Table& table, const Terms& terms, For use = For::linear);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t width() const { return features_.size(); }
+  [[nodiscard]] const std::string& name(std::size_t feature) const { return features_[feature].name; }
+
+  /// Writes one feature of these rows to `out`.
+  void fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const;
+  /// These rows' features, one feature after another, as Eigen stores a matrix.
+  [[nodiscard]] Values matrix(std::span<const Row> rows) const;
+
+ private:
+  /// A number, or the indicator of one level; the level may be the missing value.
+  struct Part {
+    std::shared_ptr<const Column> column;
+    std::optional<double> level;
+    double filler = missing_value;
+  };
+  struct Feature {
+    std::string name;
+    std::vector<Part> parts;  // multiplied
+  };
+  static std::vector<Feature> features_of(const Table& table, const std::string& factor, For use,
+                                          bool every_level);
+
+  std::size_t size_;
+  std::vector<Feature> features_;
+};
+
+/// Bad input for a text column that is mostly numbers, since a stray word would turn amounts into categories.
+void check_not_spoilt_numbers(const Column& column);
+
+}  // namespace elsewise

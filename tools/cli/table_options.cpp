@@ -1,0 +1,80 @@
+#include "tools/cli/table_options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/causal/table/rows.h"
+#include "harness/formats/tables/read_table.h"
+#include "support/text.h"
+
+namespace elsewise {
+
+std::vector<Option> table_options() {
+  return {
+      {.name = "TABLE", .help = "CSV, TSV, JSON Lines or SQLite; - reads standard input", .required = true},
+      {"--table", "NAME", "The table or view to read from a SQLite file"},
+      {"--decimal", "MARK", "The decimal mark, . or , where the file leaves it open"},
+      {.name = "--where",
+       .value = "CONDITION",
+       .help = "Use only rows where, say, tier=pro, 'tokens>=500' or 'score present'",
+       .repeats = true},
+      {"--count", "COLUMN", "How many units each row stands for"},
+      {"--cluster", "COLUMN", "Rows that share this (a user, a task) are not independent"},
+  };
+}
+
+Table table_from(const Arguments& arguments) {
+  TableSource source{.path = *arguments.text("TABLE"), .table = arguments.text("--table").value_or("")};
+  if (const auto mark = choice_from(arguments, "--decimal", {".", ","})) source.decimal_mark = ".,"[*mark];
+  Table table = read_table(source);
+  for (const std::string& condition : arguments.texts("--where")) table = filter(table, condition);
+  if (const auto count = arguments.text("--count")) table = expand_counts(table, *count);
+  return table;
+}
+
+Terms terms_from(const Arguments& arguments, const std::string& option, const Table& table) {
+  return split_terms(table, arguments.texts(option));
+}
+
+std::vector<Option> fitting_options() {
+  return {
+      {"--learner", "NAME", "ensemble (a GLM, then boosted trees on what it misses), boosted or glm"},
+      {"--folds", "N", "Folds for cross-fitting (default 5)"},
+      {"--ordered-folds", "", "Deal rows into folds in turn, to match another tool's answer"},
+      {"--repeats", "N", "Average the models over this many random splits (default 1)"},
+      {"--seed", "S", "Fixes the splits (default 0)"},
+      {"--jobs", "J", "Threads for fitting (default: one a core); the result is the same"},
+  };
+}
+
+Fitting fitting_from(const Arguments& arguments) {
+  Fitting fitting{.ordered_folds = arguments.has("--ordered-folds")};
+  if (const auto learner = choice_from(arguments, "--learner", {"ensemble", "boosted", "glm"})) {
+    fitting.learner = static_cast<Learner>(*learner);
+  }
+  fitting.folds = arguments.integer("--folds", 2, 100).value_or(fitting.folds);
+  fitting.repeats = arguments.integer("--repeats", 1, 100).value_or(fitting.repeats);
+  fitting.seed = arguments.seed().value_or(fitting.seed);
+  fitting.threads = arguments.integer("--jobs", 1, 1024).value_or(fitting.threads);
+  return fitting;
+}
+
+std::optional<std::size_t> choice_from(const Arguments& arguments, const std::string& option,
+                                       const std::vector<std::string>& choices) {
+  const auto typed = arguments.text(option);
+  if (!typed) return std::nullopt;
+  const auto found = std::ranges::find(choices, lower(*typed));
+  if (found == choices.end()) {
+    throw bad_input(fmt::format("{} cannot be '{}'", option, *typed), suggest(*typed, choices));
+  }
+  return found - choices.begin();
+}
+
+std::vector<Option> joined(const std::vector<std::vector<Option>>& lists) {
+  std::vector<Option> options;
+  for (const auto& list : lists) options.insert(options.end(), list.begin(), list.end());
+  return options;
+}
+
+}  // namespace elsewise

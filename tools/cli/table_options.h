@@ -1,0 +1,31 @@
+// The options that every command which reads a table shares.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/causal/models/fitting.h"
+#include "harness/causal/table/table.h"
+#include "harness/causal/table/terms.h"
+#include "tools/cli/command.h"
+
+namespace elsewise {
+
+/// TABLE, --table, --decimal, --where, --count and --cluster.
+std::vector<Option> table_options();
+/// The table, filtered, with its counts expanded.
+Table table_from(const Arguments& arguments);
+/// The terms that an option such as --adjust lists.
+Terms terms_from(const Arguments& arguments, const std::string& option, const Table& table);
+
+/// --learner, --folds, --ordered-folds, --repeats, --seed and --jobs.
+std::vector<Option> fitting_options();
+Fitting fitting_from(const Arguments& arguments);
+
+/// The place in `choices` of an option's value, if it was given.
+std::optional<std::size_t> choice_from(const Arguments& arguments, const std::string& option,
+                                       const std::vector<std::string>& choices);
+
+std::vector<Option> joined(const std::vector<std::vector<Option>>& lists);
+
+}  // namespace elsewise
