@@ -32,8 +32,8 @@ std::vector<FileEntry> list_snapshot(Store& store, const Hash& snapshot);
 /// A file's or database's bytes, or a link's target; nothing for any other path.
 std::optional<std::string> read_snapshot_file(Store& store, const Hash& snapshot, const fs::path& path);
 
-/// What differs in content, mode or kind, in path order. Times do not count, and databases are compared
-/// by what they hold.
+/// What differs in content, mode or kind, in path order. Times and left-out paths do not count, and
+/// databases are compared by what they hold.
 std::vector<FileChange> diff_snapshots(Store& store, const Hash& before, const Hash& after);
 
 /// The snapshot with these files written or, where the content is absent, removed.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "snapshots/batch.h"
 #include "snapshots/packing.h"
 #include "snapshots/store_file.h"
 
@@ -50,17 +51,9 @@ Store::~Store() = default;
 const fs::path& Store::path() const { return state_->path; }
 
 Hash Store::put(std::string_view bytes, const std::vector<Hash>& needs) {
-  if (bytes.size() > max_object_bytes) {
-    throw refusal(fmt::format("cannot store {} MB in one piece; the limit is {} MB", bytes.size() >> 20,
-                              max_object_bytes >> 20));
-  }
-  const std::string packed_needs = pack_needs(needs);
-  const Hash hash = object_hash(packed_needs, bytes);
-  if (contains(hash)) return hash;
-  const std::string body = pack_body(bytes);
-  const std::lock_guard lock(state_->mutex);
-  state_->db->run("INSERT OR IGNORE INTO objects VALUES (?, ?, ?, ?)", Blob{key_of(hash)}, std::ssize(bytes),
-                  Blob{packed_needs}, Blob{body});
+  Batch batch(*this);
+  const Hash hash = batch.put(bytes, needs);
+  batch.commit();
   return hash;
 }
 

@@ -36,7 +36,8 @@ class Workspace {
 
   /// Makes the folder equal to the snapshot, and checks that it is. Files whose content already agrees are
   /// not replaced. An open database is restored through SQLite; any other open file that would have to be
-  /// replaced is a refusal.
+  /// replaced is a refusal. Give `is_open` exactly when an agent is running: without it, sockets are
+  /// removed and databases get the snapshot's very bytes.
   void restore(const Hash& snapshot, const IsOpen& is_open = {});
 
  private:
