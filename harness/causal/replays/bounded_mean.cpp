@@ -31,18 +31,21 @@ const std::array<double, 24>& stakes() {
   return all;
 }
 
-/// Evidence that the mean of values in [0, 1] is above `mean`.
-double wealth(const Counts& counts, double mean) {
-  if (mean < 0) return std::numeric_limits<double>::infinity();
-  double total = 0;
-  for (const double stake : stakes()) {
-    double growth = 0;
-    for (const auto& [value, count] : counts) {
-      if (value != mean) growth += count * std::log1p(stake * (value / mean - 1));
-    }
-    total += std::exp(growth);
+double winnings(const Counts& counts, double mean, double stake) {
+  double growth = 0;
+  for (const auto& [value, count] : counts) {
+    if (value != mean) growth += count * std::log1p(stake * (value / mean - 1));
   }
-  return total / static_cast<double>(stakes().size());
+  return std::exp(growth);
+}
+
+/// Evidence that the mean of values in [0, 1] is above `mean`.
+double wealth(const Counts& counts, double mean, double all_in) {
+  if (mean < 0) return std::numeric_limits<double>::infinity();
+  double spread = 0;
+  for (const double stake : stakes())
+    spread += winnings(counts, mean, stake) / static_cast<double>(stakes().size());
+  return all_in == 0 ? spread : (1 - all_in) * spread + all_in * winnings(counts, mean, stakes().back());
 }
 
 /// The chance that a uniformly random weighting of the values, and of one more at 0, averages below `mean`.
@@ -82,16 +85,16 @@ void BoundedSample::add(Interval possible) {
 }
 
 double BoundedSample::evidence_above(double mean) const {
-  return wealth(from_low_, (mean - range_.low) / range_.width());
+  return wealth(from_low_, (mean - range_.low) / range_.width(), all_in_);
 }
 
 double BoundedSample::evidence_below(double mean) const {
-  return wealth(from_high_, (range_.high - mean) / range_.width());
+  return wealth(from_high_, (range_.high - mean) / range_.width(), all_in_);
 }
 
 Interval BoundedSample::sequential_interval(double level) const {
   const auto bound = [&](const Counts& counts) {
-    return last_holding(1, 0, [&](double mean) { return wealth(counts, mean) < 2 / (1 - level); });
+    return last_holding(1, 0, [&](double mean) { return wealth(counts, mean, all_in_) < 2 / (1 - level); });
   };
   return between(bound(from_low_), bound(from_high_));
 }

@@ -11,7 +11,9 @@ namespace elsewise {
 /// Independent observations. Only the count of each value is kept, so their order cannot matter.
 class BoundedSample {
  public:
-  explicit BoundedSample(Interval range) : range_(range) {}
+  /// `all_in` is the share of the gambler's purse (below) that stakes everything on every observation. It
+  /// decides sooner where none ever goes against the bet, and a little later elsewhere.
+  explicit BoundedSample(Interval range, double all_in = 0) : range_(range), all_in_(all_in) {}
 
   void add(double value, int times = 1);
   /// An observation that was lost, and is only known to lie in `possible`. Each bound takes it at its worst.
@@ -36,6 +38,7 @@ class BoundedSample {
   [[nodiscard]] Interval between(double above_low, double below_high) const;
 
   Interval range_;
+  double all_in_;
   Distances from_low_;
   Distances from_high_;
   int size_ = 0;
