@@ -31,6 +31,16 @@ Message read_message(JsonSpan item) {
   return message;
 }
 
+constexpr std::string_view observation_label = "Observation:\n";
+
+/// smolagents has no tool messages: it reports a result as a user message of one labelled part. This is
+/// that part's text, or absent.
+JsonSpan observation_in(JsonSpan item) {
+  if (item["role"] != "user" || item["content"].at(1)) return {};
+  const JsonSpan text = item["content"].at(0)["text"];
+  return text.text().starts_with(observation_label) ? text : JsonSpan();
+}
+
 /// Gathers a stream's deltas into one message.
 class Gatherer {
  public:
@@ -91,6 +101,9 @@ class Chat final : public Dialect {
   }
 
   std::vector<Message> read_item(JsonSpan item) const override {
+    if (const JsonSpan observation = observation_in(item)) {
+      return {{.role = Role::tool, .text = observation.text().substr(observation_label.size())}};
+    }
     return item.is_object() ? std::vector{read_message(item)} : std::vector<Message>();
   }
 
@@ -125,6 +138,10 @@ class Chat final : public Dialect {
 
   std::string with_result(JsonSpan item, std::size_t index, std::string_view text,
                           bool /*is_error*/) const override {
+    if (const JsonSpan observation = observation_in(item); observation && index == 0) {
+      return splice(item.raw(), observation,
+                    content_saying(observation, std::string(observation_label).append(text)));
+    }
     if (index > 0 || role_named(item["role"]) != Role::tool) return std::string(item.raw());
     return with_member(item, "content", content_saying(item["content"], text));
   }
