@@ -1,12 +1,11 @@
 #include "harness/doors/sdk_socket.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "harness/doors/line_reader.h"
 #include "support/error.h"
 #include "support/json_span.h"
 
@@ -82,24 +81,18 @@ std::string stop_line(std::string_view reason) {
 }  // namespace
 
 void serve_sdk(int connection, Harness& harness) {
-  std::string pending;
-  std::array<char, 1 << 16> buffer;
-  while (pending.size() <= max_body_bytes) {
-    const ssize_t count = ::read(connection, buffer.data(), buffer.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) return;
-    std::size_t end = pending.size();
-    pending.append(buffer.data(), count);
-    for (; (end = pending.find('\n', end)) != std::string::npos; end = 0) {
+  try {
+    LineReader lines(connection);
+    while (const std::optional<std::string> line = lines.next()) {
       try {
-        write_all(connection, answer(JsonSpan::parse({pending.data(), end}), harness) + '\n');
+        write_all(connection, answer(JsonSpan::parse(*line), harness) + '\n');
       } catch (const Error& error) {
         write_all(connection, stop_line(error.what()));
       }
-      pending.erase(0, end + 1);
     }
+  } catch (const Error& error) {
+    write_all(connection, stop_line(error.what()));
   }
-  write_all(connection, stop_line("the message is over the limit of 256 MiB"));
 }
 
 }  // namespace elsewise

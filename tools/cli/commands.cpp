@@ -12,7 +12,10 @@
   X(graph) \
   /* Viewing */ \
   /* Attaching */ \
+  X(mcp) \
   /* The store */ \
+  /* The shell */ \
+  X(completion) \
   /* The end of the list */
 // clang-format on
 

@@ -7,6 +7,7 @@
 
 #include "support/text.h"
 #include "tools/cli/command.h"
+#include "tools/cli/common_options.h"
 
 namespace elsewise {
 namespace {
@@ -55,9 +56,7 @@ int run(const std::vector<std::string>& words, bool as_json) {
                "elsewise");
   app.set_version_flag("--version", "elsewise " ELSEWISE_VERSION);
   app.require_subcommand(0, 1);
-  const std::vector<Option> common = {
-      {"--json", "", "Print one JSON object"},
-      {"--store", "PATH", "The store (default: $ELSEWISE_STORE, else .elsewise/store.db)"}};
+  const std::vector<Option> common = common_options();
   for (const Option& option : common) declare(app, option);
 
   const std::vector<Command> commands = all_commands();
