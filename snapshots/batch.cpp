@@ -29,11 +29,10 @@ Hash Batch::put(std::string_view bytes, const std::vector<Hash>& needs) {
 void Batch::commit() {
   if (waiting_.empty()) return;
   const auto insert = [&] {
-    const std::lock_guard lock(store_->state_->mutex);
+    const Tables tables(*store_);
     for (const Row& row : waiting_) {
-      store_->state_->db->run("INSERT OR IGNORE INTO objects VALUES (?, ?, ?, ?)",
-                              sqlite::Blob{key_of(row.hash)}, row.size, sqlite::Blob{row.needs},
-                              sqlite::Blob{row.body});
+      tables->run("INSERT OR IGNORE INTO objects VALUES (?, ?, ?, ?)", sqlite::Blob{key_of(row.hash)},
+                  row.size, sqlite::Blob{row.needs}, sqlite::Blob{row.body});
     }
   };
   if (waiting_.size() == 1) {

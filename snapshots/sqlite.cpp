@@ -91,6 +91,8 @@ Error Connection::error() const {
     case SQLITE_IOERR:
       return refusal(fmt::format("cannot use {}: {}", label, std::strerror(sqlite3_system_errno(handle()))),
                      "Check the disk and its free space.");
+    case SQLITE_INTERRUPT:
+      return refusal(label + " takes too long");
     case SQLITE_CORRUPT:
       return bad_input(fmt::format("{} is damaged: {}", label, cause));
     default:

@@ -77,8 +77,7 @@ class Store {
   void transaction(const std::function<void()>& work);
 
  private:
-  friend class Batch;
-  friend class Maintenance;
+  friend class Tables;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -106,6 +106,14 @@ void check_format(sqlite::Connection& db, const fs::path& path) {
 
 }  // namespace
 
+std::vector<std::string> structural_problems(const Tables& tables) {
+  std::vector<std::string> problems;
+  for (auto rows = tables->query("PRAGMA integrity_check"); rows.next();) {
+    if (rows.bytes(0) != "ok") problems.push_back(rows.text(0));
+  }
+  return problems;
+}
+
 std::unique_ptr<sqlite::Connection> open_store_file(const fs::path& path, Store::Open mode) {
   if (mode == Store::Open::or_create && (!fs::exists(path) || fs::is_empty(path))) make_private_file(path);
   if (!fs::exists(path)) throw no_store(path);

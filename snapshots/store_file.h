@@ -15,6 +15,20 @@ struct Store::State {
   std::recursive_mutex mutex;
 };
 
+/// A store's connection, for the code of this layer that works on whole tables. Other threads wait meanwhile.
+class Tables {
+ public:
+  explicit Tables(Store& store) : lock_(store.state_->mutex), db_(*store.state_->db) {}
+  sqlite::Connection* operator->() const { return &db_; }
+
+ private:
+  std::lock_guard<std::recursive_mutex> lock_;
+  sqlite::Connection& db_;
+};
+
+/// What SQLite finds wrong with its own pages and indexes.
+std::vector<std::string> structural_problems(const Tables& tables);
+
 /// `path` is absolute.
 std::unique_ptr<sqlite::Connection> open_store_file(const fs::path& path, Store::Open mode);
 

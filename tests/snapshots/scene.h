@@ -4,12 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <random>
 #include <string>
 
 #include "snapshots/snapshot.h"
+#include "snapshots/store_file.h"
 #include "snapshots/workspace.h"
 #include "support/error.h"
 
@@ -39,6 +41,21 @@ struct Scene {
     return read_snapshot_file(store, workspace.capture(), path).value_or("(absent)");
   }
 };
+
+/// An agent's own connection. It waits for no lock, so being disturbed is an error.
+struct Database {
+  explicit Database(const fs::path& path)
+      : connection(path, {.flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, .label = path}) {
+    run("PRAGMA synchronous = OFF");
+  }
+  void run(const std::string& sql) { connection.run_script(sql); }
+
+  sqlite::Connection connection;
+};
+
+inline std::int64_t stored_bytes(Store& store) {
+  return Tables(store)->integer("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+}
 
 /// Bytes that do not compress.
 inline std::string noise(std::size_t size, std::uint64_t seed) {
@@ -76,6 +93,24 @@ inline pid_t spawn(const std::function<bool()>& work) {
     ::_exit(2);
   }
 }
+
+/// Lets one process wait for another.
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends{};
+    REQUIRE(::pipe(ends.data()) == 0);
+    reading = Descriptor(ends[0]);
+    writing = Descriptor(ends[1]);
+  }
+  void send() const { write_all(writing.get(), "."); }
+  void receive() const {
+    char byte = 0;
+    REQUIRE(::read(reading.get(), &byte, 1) == 1);
+  }
+
+  Descriptor reading;
+  Descriptor writing;
+};
 
 inline bool succeeded(pid_t child) {
   int status = 0;
