@@ -52,8 +52,6 @@ class Planner {
   void plan_change(const std::string& path, Node& node, const Entry& wanted) {
     if (wanted.kind == FileKind::left_out && can_stand_in(path, node, wanted)) {
       node = {.entry = wanted, .stamp = node.stamp, .treatment = Treatment::left_out, .stands_in = true};
-    } else if (node.treatment == Treatment::left_out && is_kept_for_good(path)) {
-      return;
     } else if (wanted.kind == FileKind::folder && node.entry.kind == FileKind::folder) {
       const std::size_t planned = actions_.size();
       plan_inside(path, node, wanted.content);

@@ -13,7 +13,7 @@
 namespace elsewise {
 namespace {
 
-/// A file can also be written through a hard link that was made after it was last seen, and nothing reports
+/// A file can also be written through a new hard link outside the folder, and nothing reports
 /// that. So every stamp is checked as often as one part in this many of the time allows.
 constexpr int audit_rarity = 100;
 
@@ -45,6 +45,8 @@ class Mirror::Survey {
     top.stamp = stamp_of(cursor_.root()).value();
     top.sum_up();
     if (limited_) Extent().add(top.extent);
+    // Nothing says which file it is that has just been given a second name.
+    if (met_new_link_ && depth_ == Depth::hinted) Survey(mirror_, Depth::every_stamp, limited_).run({});
   }
 
  private:
@@ -121,6 +123,7 @@ class Mirror::Survey {
   bool look_at_file(const std::string& path, const Node& folder, Node& node, const Stamp& stamp,
                     const Hints& hints) {
     const bool stamp_may_lie = !node.watched && (node.fresh || !mirror_.watcher_.times_show_mapped_writes());
+    met_new_link_ |= stamp.links > 1 && stamp.links != node.stamp.links;
     node.watched = folder.watched && stamp.links == 1;
     node.fresh = stamp.is_fresh();
     if (stamp != node.stamp || stamp_may_lie || hints.written || depth_ == Depth::every_byte) return true;
@@ -134,6 +137,7 @@ class Mirror::Survey {
   bool limited_;
   Cursor cursor_;
   Extent seen_;
+  bool met_new_link_ = false;
 };
 
 void Mirror::survey(bool limited) {

@@ -14,6 +14,9 @@
   /* Attaching */ \
   X(mcp) \
   /* The store */ \
+  X(verify) \
+  X(merge) \
+  X(gc) \
   /* The shell */ \
   X(completion) \
   /* The end of the list */
