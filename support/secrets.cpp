@@ -58,11 +58,15 @@ bool is_secret_name(std::string_view name) {
   });
 }
 
+bool has_key_prefix(std::string_view value) {
+  constexpr std::array<std::string_view, 10> prefixes = {"sk-", "sk_",  "ghp_", "gho_", "github_pat_",
+                                                         "xox", "AKIA", "AIza", "hf_",  "eyJ"};
+  return value.size() >= 16 &&
+         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return value.starts_with(prefix); });
+}
+
 bool is_secret(std::string_view name, std::string_view value) {
-  constexpr std::array prefixes = {"sk-", "sk_",  "ghp_", "gho_", "github_pat_",
-                                   "xox", "AKIA", "AIza", "hf_",  "eyJ"};
-  const auto opens = [&](const char* prefix) { return value.size() >= 16 && value.starts_with(prefix); };
-  return is_secret_name(name) || !url_credentials(value).empty() || std::ranges::any_of(prefixes, opens);
+  return is_secret_name(name) || !url_credentials(value).empty() || has_key_prefix(value);
 }
 
 std::string secret_mask(std::string_view name, std::size_t length) {

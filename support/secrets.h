@@ -14,6 +14,8 @@ Variables present_variables();
 
 /// True for a variable, header or query parameter whose name says that it holds a credential.
 bool is_secret_name(std::string_view name);
+/// True for a value that opens as some provider's keys do.
+bool has_key_prefix(std::string_view value);
 /// True if the name says so, or the value is shaped like a key or is a URL with a password.
 bool is_secret(std::string_view name, std::string_view value);
 

@@ -7,6 +7,7 @@
   /* Experiments */ \
   /* Suites */ \
   /* Other tools' runs */ \
+  X(import) \
   /* Logs */ \
   /* Graphs and policies */ \
   X(graph) \
