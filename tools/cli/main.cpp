@@ -22,7 +22,7 @@ void declare(CLI::App& app, const Option& option) {
   CLI::Option* added = app.add_option(option.name)->description(option.help);
   added->type_name(option.value)->required(option.required);
   if (option.repeats) added->take_all();
-  if (option.repeats && positional) added->expected(1, 1 << 20);
+  if (option.repeats && positional) added->expected(1, 1 << 20)->allow_extra_args();
 }
 
 Arguments typed_arguments(const CLI::App& app) {
