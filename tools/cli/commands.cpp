@@ -8,6 +8,7 @@
   /* Suites */ \
   /* Other tools' runs */ \
   X(import) \
+  X(export) \
   /* Logs */ \
   /* Graphs and policies */ \
   X(graph) \

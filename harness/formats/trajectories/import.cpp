@@ -1,8 +1,10 @@
 #include "harness/formats/trajectories/import.h"
 
 #include <algorithm>
+#include <array>
 
 #include "harness/formats/trajectories/reader.h"
+#include "harness/formats/trajectories/recording.h"
 #include "harness/formats/trajectories/relay.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -29,6 +31,14 @@ std::vector<Candidate> candidates_at(const fs::path& path) {
   }
   std::ranges::sort(found, {}, &Candidate::path);
   return found;
+}
+
+/// Opening one of a store's own files a second time would drop its locks.
+bool is_part_of(const Store& store, const fs::path& path) {
+  std::error_code absent;
+  return std::ranges::any_of(std::array{"", "-wal", "-shm"}, [&](const char* ending) {
+    return fs::equivalent(path, store.path().string() + ending, absent);
+  });
 }
 
 std::string run_name(fs::path name) {
@@ -69,9 +79,13 @@ std::vector<ImportedFile> import_paths(Store& store, const std::vector<fs::path>
   std::vector<ImportedFile> files;
   for (const fs::path& path : paths) {
     for (const Candidate& candidate : candidates_at(path)) {
+      if (is_part_of(store, candidate.path)) continue;
       ImportedFile& file = files.emplace_back(ImportedFile{candidate.path});
       try {
-        store.transaction([&] { import_log(store, candidate, tags, file); });
+        store.transaction([&] {
+          if (!is_store_file(file.path)) return import_log(store, candidate, tags, file);
+          file.runs = read_recording(file.path, store);
+        });
       } catch (const Error& error) {
         file.runs.clear();
         file.error = error.what();
