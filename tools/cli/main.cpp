@@ -18,17 +18,23 @@ void declare(CLI::App& app, const Option& option) {
     app.add_flag(option.name)->description(option.help);
     return;
   }
-  // Declared without a variable, so that a value such as "[1, 2]" reaches the command as it was typed.
   CLI::Option* added = app.add_option(option.name)->description(option.help);
   added->type_name(option.value)->required(option.required);
   if (option.repeats) added->take_all();
   if (option.repeats && positional) added->expected(1, 1 << 20)->allow_extra_args();
 }
 
+// CLI11 reads a word such as "[1, 2]" as a list. A NUL after it, which no real word holds, keeps it whole.
+void protect_brackets(std::string& word) {
+  if (word.starts_with('[') && word.ends_with(']')) word += '\0';
+}
+
 Arguments typed_arguments(const CLI::App& app) {
   Arguments::Values values;
   for (const CLI::Option* option : app.get_options()) {
-    if (option->count() > 0) values[option->get_name()] = option->results();
+    for (const std::string& word : option->results()) {
+      values[option->get_name()].push_back(word.substr(0, word.find('\0')));
+    }
   }
   return Arguments(std::move(values));
 }
@@ -84,6 +90,7 @@ int run(const std::vector<std::string>& words, bool as_json) {
   }
 
   try {
+    std::ranges::for_each(ordered, protect_brackets);
     std::ranges::reverse(ordered);
     app.parse(ordered);
   } catch (const CLI::Success& request) {
