@@ -1,0 +1,140 @@
+#include "harness/causal/replays/change_point.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace elsewise {
+namespace {
+
+constexpr std::array kRates{0.005, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 0.95, 0.98, 0.9995};
+constexpr double kCertain = kRates.back();
+constexpr double kFlatPrior = 0.2;
+
+/// A failure rate that runs straight from the start of the run to its end.
+struct Line {
+  double start = 0;
+  double end = 0;
+  double prior = 0;  // as the rate after a jump
+
+  [[nodiscard]] double at(double place) const { return start + (end - start) * place; }
+};
+
+/// Level lines, one for each of kRates, then those that climb to certainty as chances to recover run out.
+constexpr auto kLines = [] {
+  constexpr std::array kStarts{0.15, 0.35, 0.55, 0.7, 0.85};
+  std::array<Line, kRates.size() + kStarts.size()> lines{};
+  auto* next = lines.begin();
+  for (const double rate : kRates) *next++ = {rate, rate, rate == kCertain ? 0.5 : 0.025};
+  for (const double start : kStarts) *next++ = {start, kCertain, 0.05};
+  return lines;
+}();
+
+using ByLine = std::array<double, kLines.size()>;
+
+/// The log likelihood of each line, over the first 0, 1, 2... sites.
+std::vector<ByLine> running_fit(std::span<const Site> sites) {
+  std::vector<ByLine> fits(1);
+  for (const Site& site : sites) {
+    ByLine fit = fits.back();
+    for (std::size_t i = 0; i < kLines.size() && site.failed + site.passed > 0; ++i) {
+      const double rate = kLines.at(i).at(site.place);
+      fit.at(i) += site.failed * std::log(rate) + site.passed * std::log(1 - rate);
+    }
+    fits.push_back(fit);
+  }
+  return fits;
+}
+
+/// Likelihoods as `relative` times e to the `scale`, since they are too small for a double.
+struct Scaled {
+  ByLine relative{};
+  double scale = 0;
+};
+
+Scaled likelihood_between(const ByLine& from, const ByLine& to) {
+  Scaled result;
+  std::ranges::transform(to, from, result.relative.begin(), std::minus{});
+  result.scale = std::ranges::max(result.relative);
+  for (double& value : result.relative) value = std::exp(value - result.scale) + 1e-150;
+  return result;
+}
+
+/// A jump at `place` from a level line to any line above it. Its `chance` is the log likelihood.
+Jump weigh_jump(double place, const Scaled& before, const Scaled& after) {
+  Jump sum;
+  for (std::size_t i = 0; i < kLines.size(); ++i) {
+    const Line& line = kLines.at(i);
+    const auto lower = std::ranges::lower_bound(kRates, line.at(place) - 0.01) - kRates.begin();
+    for (std::ptrdiff_t low = 0; low < lower; ++low) {
+      const double weight =
+          line.prior / static_cast<double>(lower) * before.relative.at(low) * after.relative.at(i);
+      sum.chance += weight;
+      sum.before += weight * kRates.at(low);
+      sum.after += weight * line.at(place);
+      sum.slope += weight * (line.end - line.start);
+    }
+  }
+  return {std::log(sum.chance) + before.scale + after.scale, sum.before / sum.chance, sum.after / sum.chance,
+          sum.slope / sum.chance};
+}
+
+double weigh_flat(const Scaled& all) {
+  double mean = 0;
+  for (const double value : all.relative) mean += value / kLines.size();
+  return std::log(mean) + all.scale;
+}
+
+double entropy(double p) { return p <= 0 || p >= 1 ? 0 : -p * std::log(p) - (1 - p) * std::log(1 - p); }
+
+/// The entropy of one trial's outcome, less what would be left of it with the jump's place known.
+double information(std::span<const Site> sites, const ChangePoint& belief, std::size_t site) {
+  double failure = 0;
+  double residual = 0;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    const Jump& jump = belief.jumps[i];
+    if (jump.chance < 1e-6) continue;
+    const double rate =
+        site < i ? jump.before : jump.after + jump.slope * (sites[site].place - sites[i].place);
+    failure += jump.chance * rate;
+    residual += jump.chance * entropy(rate);
+  }
+  return entropy(failure) - residual;
+}
+
+}  // namespace
+
+std::size_t ChangePoint::likeliest() const {
+  return std::ranges::max_element(jumps, {}, &Jump::chance) - jumps.begin();
+}
+
+ChangePoint locate_change(std::span<const Site> sites) {
+  const std::vector<ByLine> fits = running_fit(sites);
+  ChangePoint belief{.jumps = std::vector<Jump>(sites.size(), {.chance = -HUGE_VAL})};
+  double suspicion = 0;
+  for (std::size_t i = 1; i < sites.size(); ++i) {
+    if (sites[i].suspicion == 0) continue;
+    belief.jumps[i] = weigh_jump(sites[i].place, likelihood_between(fits.front(), fits[i]),
+                                 likelihood_between(fits[i], fits.back()));
+    belief.jumps[i].chance += std::log(sites[i].suspicion);
+    suspicion += sites[i].suspicion;
+  }
+  if (suspicion == 0) return {.jumps = std::vector<Jump>(sites.size())};
+
+  const double peak = belief.jumps[belief.likeliest()].chance;
+  double total = 0;
+  for (Jump& jump : belief.jumps) total += jump.chance = std::exp(jump.chance - peak);
+  for (Jump& jump : belief.jumps) jump.chance /= total;
+  const double against_flat =
+      peak + std::log(total / suspicion) - weigh_flat(likelihood_between(fits.front(), fits.back()));
+  belief.flat = kFlatPrior / (kFlatPrior + (1 - kFlatPrior) * std::exp(against_flat));
+  return belief;
+}
+
+std::size_t most_telling(std::span<const Site> sites, const ChangePoint& belief) {
+  std::vector<double> worth(sites.size());
+  for (std::size_t i = 0; i < sites.size(); ++i) worth[i] = information(sites, belief, i) / sites[i].cost;
+  return std::ranges::max_element(worth) - worth.begin();
+}
+
+}  // namespace elsewise

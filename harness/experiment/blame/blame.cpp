@@ -1,0 +1,95 @@
+#include "harness/experiment/blame/blame.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "harness/experiment/blame/accomplices.h"
+#include "harness/experiment/blame/hunt.h"
+#include "harness/experiment/blame/masked.h"
+#include "harness/experiment/blame/repairs.h"
+
+namespace elsewise::blame {
+namespace {
+
+void inquire(Inquiry& inquiry, Hunt& hunt, Subject& subject) {
+  Findings& findings = inquiry.findings;
+  findings.verdict = hunt.run();
+  if (findings.verdict == Verdict::doomed) repair_standing_fault(inquiry, subject.candidates());
+  if (findings.verdict != Verdict::step) return;
+  find_later_causes(inquiry);
+  find_earlier_causes(inquiry);
+  find_masked_causes(inquiry);
+  weigh_causes(inquiry);
+}
+
+std::vector<CurvePoint> curve_of(const Reruns& reruns) {
+  std::vector<CurvePoint> curve;
+  for (const int keep : reruns.forks()) {
+    const Count seen = count(reruns.of({keep}));
+    if (seen.total() == 0) continue;
+    BoundedSample failures({0, 1});
+    failures.add(1, seen.failed);
+    failures.add(0, seen.passed);
+    curve.push_back({keep, seen, failures.sequential_interval(1 - kError)});
+  }
+  return curve;
+}
+
+Findings conclude(const Inquiry& inquiry) {
+  Findings findings = inquiry.findings;
+  std::vector<Cause>& causes = findings.causes;
+  if (!causes.empty() && findings.verdict != Verdict::doomed) {
+    findings.verdict = causes.size() == 1 ? Verdict::step : Verdict::several;
+  }
+  std::ranges::sort(causes, {}, [](const Cause& cause) { return std::pair(-cause.estimate, cause.step); });
+  double total = 0;
+  for (const Cause& cause : causes) total += cause.share;
+  for (Cause& cause : causes) cause.share /= total;
+  findings.curve = curve_of(inquiry.reruns);
+  findings.model_calls = inquiry.reruns.model_calls();
+  findings.trials = static_cast<int>(inquiry.reruns.all().size());
+  findings.broken = inquiry.reruns.broken();
+  return findings;
+}
+
+}  // namespace
+
+std::int64_t budget_of(const Subject& subject, const Options& options) {
+  constexpr double kRareEvents = 15;
+  constexpr int kShortestRun = 5;  // reruns of a very short run are often longer than it was
+  std::int64_t calls = 0;
+  for (const RecordedStep& step : subject.steps()) calls += step.model_calls;
+  return options.budget.value_or(std::llround(kRareEvents / options.min_effect) *
+                                 std::max<std::int64_t>(calls, kShortestRun));
+}
+
+Findings find_blame(Subject& subject, const Options& options) {
+  const Budget budget{budget_of(subject, options), options.max_trials};
+  Inquiry inquiry{Reruns(subject, budget, options.seed), options.min_effect};
+  Hunt hunt(inquiry);
+  try {
+    inquire(inquiry, hunt, subject);
+  } catch (const LimitReached& reached) {
+    inquiry.findings.limit = reached.limit;
+    if (inquiry.findings.verdict == Verdict::inconclusive && inquiry.findings.causes.empty())
+      hunt.take_stock();
+  }
+  return conclude(inquiry);
+}
+
+std::string_view name_of(Verdict verdict) {
+  return std::array{"step", "several", "none", "doomed", "inconclusive"}.at(
+      static_cast<std::size_t>(verdict));
+}
+
+std::string_view name_of(Basis basis) {
+  return std::array{"kept", "other_action", "beside_later", "masked", "replaced"}.at(
+      static_cast<std::size_t>(basis));
+}
+
+std::string_view name_of(Relation relation) {
+  return std::array{"unknown", "together", "alone", "mixed"}.at(static_cast<std::size_t>(relation));
+}
+
+}  // namespace elsewise::blame

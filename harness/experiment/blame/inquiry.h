@@ -1,0 +1,28 @@
+// What the stages of blame share: the trials, the error that is left to spend, and the findings so far.
+#pragma once
+
+#include "harness/experiment/blame/blame.h"
+#include "harness/experiment/blame/contrast.h"
+
+namespace elsewise::blame {
+
+struct Inquiry {
+  Reruns reruns;
+  double min_effect = 0;
+  Findings findings;
+  int contrasts = 0;
+
+  Contrast contrast(Arms arms) { return {std::move(arms), ++contrasts}; }
+  /// A contrast that confirmed a rise, or nothing once one as large as `expected` is out of the question.
+  std::optional<Contrast> confirm(Arms arms, double expected);
+
+  /// Records that a confirmed contrast blames `step`.
+  Cause& convict(int step, Basis basis, const Contrast& contrast);
+  /// The same for the batch of steps that ends at `fork`: finds which of them it was, and what repairs it.
+  void convict_batch(int fork, Basis basis, const Contrast& contrast);
+};
+
+/// What the passing ones among `trials` did at a step in place of the recorded action, the commonest first.
+std::vector<Alternative> alternatives(const Reruns& reruns, const Trials& trials, int step);
+
+}  // namespace elsewise::blame

@@ -1,0 +1,125 @@
+#include "harness/experiment/blame/repairs.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace elsewise::blame {
+namespace {
+
+using Pins = std::vector<Pin>;
+
+constexpr int kScreenTrials = 5;
+
+/// Each set whole and then, in case one of its answers does harm, each answer alone.
+std::vector<Pins> in_order_of_trial(std::vector<Pins> sets) {
+  constexpr std::size_t kMostSets = 40;
+  for (const Pins& set : std::vector(sets)) {
+    for (const Pin& pin : set) {
+      if (std::ranges::count(sets, Pins{pin}) == 0 && sets.size() < kMostSets) sets.push_back({pin});
+    }
+  }
+  return sets;
+}
+
+/// Drops ever smaller runs of pins while the rest still pass. Late ones go first: where an early answer and a
+/// later one that follows from it would each do, the early one is the fault.
+const Tried* cut_down(Reruns& reruns, const Tried* passing) {
+  for (std::ptrdiff_t run = std::ssize(passing->plan.pins) / 2; run >= 1; run /= 2) {
+    for (std::ptrdiff_t end = std::ssize(passing->plan.pins); end > 0; end -= run) {
+      Pins rest = passing->plan.pins;
+      rest.erase(rest.begin() + std::max<std::ptrdiff_t>(0, end - run), rest.begin() + end);
+      const Tried* smaller = rest.empty() ? nullptr : reruns.first_pass(reruns.pinning(rest), kScreenTrials);
+      if (smaller != nullptr) passing = smaller;
+    }
+  }
+  return passing;
+}
+
+/// The causes whose bits are set in `repaired` get their fixes, and the others their recorded answers or
+/// nothing.
+Pins pins_for(const std::vector<Cause>& causes, unsigned repaired, bool repeat_others) {
+  Pins pins;
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    if ((repaired >> i & 1U) != 0) {
+      pins.insert(pins.end(), causes[i].fix.begin(), causes[i].fix.end());
+    } else if (repeat_others) {
+      pins.push_back({causes[i].step});
+    }
+  }
+  return pins;
+}
+
+/// The fall in failure from repairing one cause, averaged over every order of repair.
+double shapley_value(const std::vector<double>& failure, std::size_t cause, int causes) {
+  double value = 0;
+  for (unsigned others = 0; others < failure.size(); ++others) {
+    if ((others >> cause & 1U) != 0) continue;
+    const int size = std::popcount(others);
+    const double orders = std::tgamma(size + 1) * std::tgamma(causes - size) / std::tgamma(causes + 1);
+    value += orders * (failure[others] - failure[others | 1U << cause]);
+  }
+  return std::max(0.0, value);
+}
+
+}  // namespace
+
+void repair_standing_fault(Inquiry& inquiry, const std::vector<Pins>& candidates) {
+  constexpr double kExpectedRise = 0.2;
+  Reruns& reruns = inquiry.reruns;
+  inquiry.findings.candidates = static_cast<int>(candidates.size());
+  for (const Pins& set : in_order_of_trial(candidates)) {
+    const Tried* passing = reruns.first_pass(reruns.pinning(set), kScreenTrials);
+    if (passing == nullptr) continue;
+    passing = cut_down(reruns, passing);
+    for (const Pin& pin : passing->plan.pins) {
+      Plan lacking = passing->plan;
+      std::erase(lacking.pins, pin);
+      const std::optional<Contrast> contrast = inquiry.confirm({lacking, passing->plan}, kExpectedRise);
+      if (!contrast) continue;
+      inquiry.convict(pin.step, Basis::replaced, *contrast).fix = {pin};
+      inquiry.findings.repair = {*passing, passing->run};
+    }
+    if (inquiry.findings.causes.size() > 1) inquiry.findings.relation = Relation::alone;
+    if (inquiry.findings.repair) return;
+  }
+}
+
+void weigh_causes(Inquiry& inquiry) {
+  constexpr int kTrials = 8;
+  Reruns& reruns = inquiry.reruns;
+  std::vector<Cause>& causes = inquiry.findings.causes;
+  if (causes.size() < 2 || std::ranges::any_of(causes, [](const Cause& cause) { return cause.fix.empty(); }))
+    return;
+  std::ranges::sort(causes, {}, &Cause::step);
+
+  std::vector<double> failure;  // by the set that is repaired
+  for (unsigned repaired = 0; repaired < 1U << causes.size(); ++repaired) {
+    failure.push_back(
+        count(reruns.run(reruns.pinning(pins_for(causes, repaired, true)), kTrials)).failure_rate());
+  }
+  if (failure.front() <= failure.back()) return;
+  const auto all = static_cast<unsigned>(failure.size() - 1);
+  const auto still_fails = [&](unsigned repaired) {
+    return 2 * failure[repaired] > failure.front() + failure.back();
+  };
+
+  std::size_t enough = 0;
+  for (std::size_t i = 0; i < causes.size(); ++i) enough += static_cast<int>(still_fails(all ^ 1U << i));
+  Relation& relation = inquiry.findings.relation;
+  relation = enough == causes.size() ? Relation::alone : Relation::mixed;
+  if (enough == 0) relation = Relation::together;
+  if (relation != Relation::mixed) {
+    for (std::size_t i = 0; i < causes.size(); ++i)
+      causes[i].share = shapley_value(failure, i, static_cast<int>(causes.size()));
+  }
+
+  unsigned smallest = all;
+  for (unsigned repaired = 1; repaired < all; ++repaired) {
+    if (!still_fails(repaired) && std::popcount(repaired) <= std::popcount(smallest)) smallest = repaired;
+  }
+  const Tried* passing = reruns.first_pass(reruns.pinning(pins_for(causes, smallest, false)), kTrials);
+  if (passing != nullptr) inquiry.findings.repair = {*passing, passing->run};
+}
+
+}  // namespace elsewise::blame
