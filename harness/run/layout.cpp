@@ -2,10 +2,13 @@
 
 #include <type_traits>
 
-#include "harness/run/packing.h"
-
 namespace elsewise {
 namespace {
+
+constexpr std::size_t max_bundle_bytes = std::size_t{256} << 10;
+/// Compression finds what a bundle repeats, so only texts like a system prompt are worth sharing between
+/// runs.
+constexpr std::size_t min_lifted_from_bundle = 4096;
 
 // In each function below the value is const for a Packer and is filled in by an Unpacker.
 
@@ -141,6 +144,28 @@ Step unpack_step(Store& store, const Hash& hash, const std::function<RequestBody
   step.http.request = RequestBody(request_of(step.http.base), rest.kept,
                                   {rest.head, {rest.items.begin(), rest.items.end()}, rest.tail});
   return step;
+}
+
+void StepBundler::add(const Step& step) {
+  if (!bundle_) bundle_.emplace(store_, min_lifted_from_bundle);
+  step_fields(*bundle_, step);
+  if (bundle_->size() >= max_bundle_bytes) close_bundle();
+}
+
+void StepBundler::close_bundle() {
+  if (bundle_) parts_.emplace(-1 - std::ssize(parts_), bundle_->finish());
+  bundle_.reset();
+}
+
+Parts StepBundler::finish() {
+  close_bundle();
+  return std::move(parts_);
+}
+
+std::vector<Step> unpack_bundle(Store& store, const Hash& hash) {
+  std::vector<Step> steps;
+  for (Unpacker unpacker(store, hash); !unpacker.at_end();) step_fields(unpacker, steps.emplace_back());
+  return steps;
 }
 
 Hash pack_header(Store& store, const Run& run) {

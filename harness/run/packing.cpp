@@ -8,8 +8,6 @@
 namespace elsewise {
 namespace {
 
-/// Below this, an object's hash and index entry cost more than a second copy.
-constexpr std::size_t min_lifted_bytes = 200;
 constexpr std::size_t max_unpacked_bytes = std::size_t{1} << 30;
 
 Error damaged() { return bad_input("a stored run is damaged", "Run 'elsewise verify'."); }
@@ -38,18 +36,18 @@ void Packer::inline_piece(std::string_view bytes) {
 void Packer::lifted_piece(std::string_view bytes) { varint((need(store_.put(bytes)) * 2) + 1); }
 
 void Packer::text(std::string_view text) {
-  text.size() < min_lifted_bytes ? inline_piece(text) : lifted_piece(json_quote(text));
+  text.size() < min_lifted_bytes_ ? inline_piece(text) : lifted_piece(json_quote(text));
 }
 
 void Packer::block(std::string_view bytes) {
-  bytes.size() < min_lifted_bytes ? inline_piece(bytes) : lifted_piece(bytes);
+  bytes.size() < min_lifted_bytes_ ? inline_piece(bytes) : lifted_piece(bytes);
 }
 
 void Packer::wire(std::string_view bytes) {
   for (std::size_t open = 0; (open = bytes.find('"', open)) != std::string_view::npos;) {
     const std::size_t end = json_string_end(bytes, open);
     if (end == std::string_view::npos) break;
-    if (end - open < min_lifted_bytes) {
+    if (end - open < min_lifted_bytes_) {
       open = end;
       continue;
     }

@@ -16,7 +16,9 @@ namespace elsewise {
 
 class Packer {
  public:
-  explicit Packer(Store& store) : store_(store) {}
+  /// By default a text is lifted once its hash and index entry cost less than a second copy.
+  explicit Packer(Store& store, std::size_t min_lifted_bytes = 200)
+      : store_(store), min_lifted_bytes_(min_lifted_bytes) {}
 
   template <class Number>
   void number(Number value) {
@@ -36,6 +38,7 @@ class Packer {
     for (const auto& item : items) each(item);
   }
 
+  [[nodiscard]] std::size_t size() const { return packed_.bytes.size(); }
   Hash finish() { return store_.put(packed_.bytes, packed_.needs); }
 
  private:
@@ -45,6 +48,7 @@ class Packer {
   std::size_t need(const Hash& hash);
 
   Store& store_;
+  std::size_t min_lifted_bytes_;
   Object packed_;
 };
 
@@ -60,6 +64,7 @@ class Unpacker {
   void wire(std::string& bytes);
   void block(std::string& bytes);
   void object(Hash& hash) { hash = needed(varint()); }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
   template <class Item, class Each>
   void list(std::vector<Item>& items, Each each) {

@@ -15,7 +15,7 @@
 namespace elsewise {
 namespace {
 
-constexpr std::int64_t header_slot = 0;  // a step's slot is its id
+constexpr std::int64_t header_slot = 0;  // a step's slot is its id; bundles of steps lie below
 constexpr int max_ancestors = 1000;
 constexpr std::array run_kinds = {RunKind::recording, RunKind::fork, RunKind::trial, RunKind::imported};
 
@@ -99,9 +99,12 @@ std::map<int, Step> load_steps(Store& store, const RunInfo& info, int depth) {
   }
   const auto request_of = [&](int id) { return steps.contains(id) ? steps[id].http.request : RequestBody(); };
   for (const auto& [slot, hash] : store.parts(info.id)) {
-    if (slot == header_slot) continue;
-    Step step = unpack_step(store, hash, request_of);
-    steps[step.id] = std::move(step);
+    if (slot < header_slot) {
+      for (Step& step : unpack_bundle(store, hash)) steps[step.id] = std::move(step);
+    } else if (slot > header_slot) {
+      Step step = unpack_step(store, hash, request_of);
+      steps[step.id] = std::move(step);
+    }
   }
   return steps;
 }

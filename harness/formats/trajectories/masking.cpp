@@ -7,6 +7,7 @@ namespace elsewise {
 namespace {
 
 constexpr std::size_t min_key_length = 20;
+constexpr std::size_t probe_length = 8;
 
 constexpr std::array<bool, 256> key_characters = [] {
   std::array<bool, 256> table{};
@@ -18,10 +19,18 @@ constexpr std::array<bool, 256> key_characters = [] {
 
 bool is_key_character(unsigned char c) { return key_characters[c]; }
 
+/// Without branches: in ordinary text the answer is nearly always no, and each byte's is a toss-up.
+bool is_inside_word(const char* probe) {
+  int found = 0;
+  for (std::size_t i = 0; i < probe_length; ++i) found += is_key_character(probe[i]) ? 1 : 0;
+  return found == probe_length;
+}
+
 void mask_keys(std::string& text) {
-  // Any word long enough covers one of these probes, so most bytes are never looked at.
-  for (std::size_t probe = min_key_length - 1; probe < text.size(); probe += min_key_length) {
-    if (!is_key_character(text[probe])) continue;
+  // Any word long enough to be a key covers one of these probes.
+  constexpr std::size_t stride = min_key_length - probe_length + 1;
+  for (std::size_t probe = 0; probe + probe_length <= text.size(); probe += stride) {
+    if (!is_inside_word(&text[probe])) continue;
     std::size_t begin = probe;
     while (begin > 0 && is_key_character(text[begin - 1])) --begin;
     while (probe < text.size() && is_key_character(text[probe])) ++probe;

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/formats/trajectories/notes.h"
-#include "harness/run/layout.h"
 #include "harness/run/run_store.h"
 
 namespace elsewise {
@@ -25,10 +24,10 @@ bool contradicts(const Tags& stored, const Tags& given) {
 RunWriter::RunWriter(Store& store, std::string name, Tags tags)
     : store_(store), name_(std::move(name)), tags_(std::move(tags)) {}
 
-void RunWriter::add(int run, Step step) { open_[run][step.id] = pack_step(store_, step); }
+void RunWriter::add(int run, Step step) { open_.try_emplace(run, store_).first->second.add(step); }
 
 void RunWriter::close(int run, BuiltRun built) {
-  Parts parts = std::move(open_[run]);
+  Parts parts = open_.contains(run) ? open_.at(run).finish() : Parts();
   open_.erase(run);
   if (size_of(built.run.info) == 0 && !built.run.info.outcome) {
     ++empty_runs_;
@@ -52,7 +51,7 @@ std::string RunWriter::key_of(const Closed& closed) {
   std::string content = closed.built.identity;
   if (content.empty()) {
     content = dump(run_notes(run)) + run.tools;
-    for (const auto& [id, hash] : closed.parts) content += bytes_of(hash);
+    for (const auto& [slot, hash] : closed.parts) content += bytes_of(hash);
   }
   const Hash hash = sha256(content);
   std::string key = fmt::format("import:{:.32}:{}", hash.hex(), ++occurrences_[hash]);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/formats/trajectories/run_builder.h"
-#include "snapshots/store.h"
+#include "harness/run/layout.h"
 
 namespace elsewise {
 
@@ -49,7 +49,7 @@ class RunWriter final : public RunSink {
   Store& store_;
   std::string name_;
   Tags tags_;
-  std::map<int, Parts> open_;
+  std::map<int, StepBundler> open_;
   std::optional<Closed> last_;  // held back until it is known whether it is the only one
   std::map<Hash, int> occurrences_;
   std::vector<ImportedRun> saved_;
