@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,8 +9,8 @@
 
 namespace elsewise {
 
-/// Stores many objects in few commits. Hashing and compressing happen between the commits, so other users
-/// of the store wait only for the writing. Objects arrive in the order they were put.
+/// Stores many objects in few commits, in the order they were put. Other users of the store wait only for the
+/// writing. Compressing is half the work, so a second thread does it while the next objects are being read.
 class Batch {
  public:
   /// A batch without a store only works out the hashes.
@@ -27,10 +28,16 @@ class Batch {
     std::string needs;
     std::string body;
   };
+  using Rows = std::vector<Row>;
+
+  static Rows compressed(Rows rows);
+  Rows take_waiting();
+  void insert(const Rows& rows);
 
   Store* store_ = nullptr;
-  std::vector<Row> waiting_;
+  Rows waiting_;
   std::size_t waiting_bytes_ = 0;
+  std::future<Rows> compressing_;
 };
 
 }  // namespace elsewise

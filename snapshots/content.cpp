@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "snapshots/disk.h"
-#include "support/error.h"
 
 namespace elsewise {
 namespace {
@@ -84,6 +83,7 @@ void put_content(Batch& batch, int fd, const Secrets& secrets, Entry& entry) {
 
 std::string get_content(Store& store, const Entry& entry) {
   std::string bytes;
+  bytes.reserve(std::min<std::uint64_t>(entry.size, max_object_bytes));
   read_chunks(store, entry, [&](std::string_view chunk) { bytes += chunk; });
   return bytes;
 }

@@ -7,16 +7,18 @@
 namespace elsewise {
 namespace {
 
-bool is_left_out_by_name(std::string_view name) {
-  return name == ".elsewise" || name == "node_modules" || name == ".env" ||
-         (name.starts_with(".env.") && name != ".env.example");
-}
-
 bool is_virtual_environment(int folder, const std::string& name) {
   return stamp_of(folder, name + "/pyvenv.cfg") || stamp_of(folder, name + "/conda-meta");
 }
 
 }  // namespace
+
+Treatment treatment_by_name(std::string_view name) {
+  if (name == "__pycache__") return Treatment::debris;
+  const bool is_dotenv = name == ".env" || (name.starts_with(".env.") && name != ".env.example");
+  return is_dotenv || name == ".elsewise" || name == "node_modules" ? Treatment::left_out
+                                                                    : Treatment::captured;
+}
 
 LeftOut::LeftOut(const fs::path& root, const fs::path& store, const std::vector<fs::path>& exclude)
     : store_(fs::weakly_canonical(store).lexically_relative(root)) {
@@ -30,9 +32,10 @@ LeftOut::LeftOut(const fs::path& root, const fs::path& store, const std::vector<
 Treatment LeftOut::treatment_of(const std::string& path, int folder, const std::string& name,
                                 const Stamp& stamp) const {
   if (database_beside(path) == store_) return Treatment::ignored;
-  if (is_left_out_by_name(name) || excluded_.contains(path)) return Treatment::left_out;
+  if (excluded_.contains(path)) return Treatment::left_out;
+  if (const Treatment named = treatment_by_name(name); named != Treatment::captured) return named;
   if (S_ISREG(stamp.mode) || S_ISLNK(stamp.mode)) return Treatment::captured;
-  if (!S_ISDIR(stamp.mode) || name == "__pycache__") return Treatment::debris;
+  if (!S_ISDIR(stamp.mode)) return Treatment::debris;
   return is_virtual_environment(folder, name) ? Treatment::left_out : Treatment::captured;
 }
 

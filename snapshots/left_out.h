@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "snapshots/disk.h"
@@ -15,6 +16,9 @@ enum class Treatment {
   debris,    // not noted, and cleared away by a restore: compiled Python, sockets, pipes and devices
   ignored,   // neither noted nor touched: the store's side files
 };
+
+/// What a name alone decides.
+Treatment treatment_by_name(std::string_view name);
 
 class LeftOut {
  public:

@@ -29,9 +29,7 @@ class Planner {
     const Listing listing = get_listing(restore_.store, wanted);
     bool has_more = false;
     for (auto& [name, node] : folder.children) {
-      if (listing.contains(name)) continue;
-      const auto database = listing.find(std::string(database_beside(name)));
-      if (database != listing.end() && database->second.kind == FileKind::database) continue;
+      if (listing.contains(name) || is_side_file(listing, name)) continue;
       has_more |= node.treatment == Treatment::left_out;
       if (!may_stay(join_path(path, name), node)) plan_removal(join_path(path, name), node);
     }

@@ -1,13 +1,9 @@
 #include "snapshots/snapshot.h"
 
-#include <algorithm>
 #include <set>
-#include <span>
 
 #include "snapshots/content.h"
-#include "snapshots/database_file.h"
 #include "snapshots/database_image.h"
-#include "support/error.h"
 
 namespace elsewise {
 namespace {
@@ -78,62 +74,6 @@ class Differ {
   Extent seen_after_;
 };
 
-/// Writes or removes one file.
-struct Edit {
-  Store& store;
-  const fs::path& path;
-  const std::optional<std::string>& content;
-
-  [[nodiscard]] Hash applied_to(Listing listing, std::span<const std::string> names) const {
-    const std::string& name = names.front();
-    const auto found = listing.find(name);
-    const std::optional<Entry> old = found == listing.end() ? std::nullopt : std::optional(found->second);
-    if (old && old->kind == FileKind::left_out) throw cannot(name + " is left out of snapshots");
-
-    Batch batch(store);
-    if (names.size() == 1 && !content) {
-      listing.erase(name);
-    } else if (names.size() == 1) {
-      listing[name] = written(batch, old, newest_time(listing));
-    } else if (old || content) {
-      if (old && old->kind != FileKind::folder) throw cannot(name + " is not a folder");
-      Entry& folder = listing[name] =
-          old.value_or(Entry{FileKind::folder, plain_folder_mode, newest_time(listing)});
-      folder.content = applied_to(old ? get_listing(store, old->content) : Listing(), names.subspan(1));
-    }
-    ListingWriter writer(batch);
-    for (const auto& [each, entry] : listing) {
-      const auto database = listing.find(std::string(database_beside(each)));
-      if (database != listing.end() && database->second.kind == FileKind::database)
-        throw cannot(each + " is part of a database");
-      writer.add(each, entry);
-    }
-    const Hash hash = writer.finish();
-    batch.commit();
-    return hash;
-  }
-
-  /// The file is newer than all beside it, so that caches and build tools notice, yet no clock is read.
-  Entry written(Batch& batch, const std::optional<Entry>& old, std::int64_t newest_ns) const {
-    if (old && old->kind == FileKind::folder) throw cannot("it is a folder");
-    constexpr std::int64_t second_ns = 1'000'000'000;
-    Entry entry{.kind = starts_like_database(*content) ? FileKind::database : FileKind::file,
-                .mode = old && old->kind != FileKind::link ? old->mode : plain_file_mode,
-                .mtime_ns = std::min(newest_ns, INT64_MAX - second_ns) + second_ns};
-    put_content(batch, *content, entry);
-    return entry;
-  }
-
-  static std::int64_t newest_time(const Listing& listing) {
-    std::int64_t newest = 0;
-    for (const auto& [name, entry] : listing) newest = std::max(newest, entry.mtime_ns);
-    return newest;
-  }
-  [[nodiscard]] Error cannot(const std::string& reason) const {
-    return bad_input("cannot edit " + path.string() + ": " + reason);
-  }
-};
-
 }  // namespace
 
 std::vector<FileEntry> list_snapshot(Store& store, const Hash& snapshot) {
@@ -156,18 +96,6 @@ std::vector<FileChange> diff_snapshots(Store& store, const Hash& before, const H
   Differ differ(store);
   differ.compare_inside("", &old_top, &new_top);
   return std::move(differ.changes);
-}
-
-Hash edit_snapshot(Store& store, const Hash& snapshot,
-                   const std::map<fs::path, std::optional<std::string>>& files) {
-  Hash edited = snapshot;
-  for (const auto& [path, content] : files) {
-    const Edit edit{store, path, content};
-    const std::vector<std::string> names = names_in(path);
-    if (names.empty()) throw edit.cannot("it is the workspace itself");
-    edited = edit.applied_to(get_listing(store, edited), names);
-  }
-  return edited;
 }
 
 }  // namespace elsewise

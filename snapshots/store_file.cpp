@@ -120,7 +120,7 @@ std::unique_ptr<sqlite::Connection> open_store_file(const fs::path& path, Store:
   // SQLite would take a file of one byte for an empty database.
   if (!fs::is_regular_file(path) || fs::file_size(path) == 1) throw not_a_store(path);
 
-  auto db = connect(path, mode);
+  auto db = connect(fs::canonical(path), mode);
   sqlite3_db_config(db->handle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   // Every open store holds a shared lock on the file, so an exclusive one proves that there is no other.
   if (mode == Store::Open::alone) db->run_script("PRAGMA locking_mode = EXCLUSIVE");

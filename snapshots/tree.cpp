@@ -65,8 +65,7 @@ void read_piece(const Object& piece, Listing& listing) {
     if (kind == std::string_view::npos || entry.size > max_bytes || !is_plain_name(name) || !in_order)
       throw malformed_snapshot();
     // SQLite would act on a journal put beside a database, and no capture lists one.
-    const auto database = listing.find(std::string(database_beside(name)));
-    if (database != listing.end() && database->second.kind == FileKind::database) throw malformed_snapshot();
+    if (is_side_file(listing, name)) throw malformed_snapshot();
     listing.emplace_hint(listing.end(), name, entry);
   }
 }
@@ -105,16 +104,9 @@ Listing get_listing(Store& store, const Hash& hash) {
   return listing;
 }
 
-std::vector<std::string> names_in(const fs::path& path) {
-  std::vector<std::string> names;
-  for (const fs::path& name : path.lexically_normal()) {
-    if (name.empty() || name == ".") continue;
-    if (!is_plain_name(name.native()) || name.native().find('\0') != std::string::npos)
-      throw bad_input(path.string() + " is not inside the workspace",
-                      "Give a path relative to the workspace.");
-    names.push_back(name);
-  }
-  return names;
+bool is_side_file(const Listing& listing, std::string_view name) {
+  const auto database = listing.find(std::string(database_beside(name)));
+  return database != listing.end() && database->second.kind == FileKind::database;
 }
 
 std::optional<Entry> find_entry(Store& store, const Hash& snapshot, const fs::path& path) {

@@ -42,11 +42,12 @@ class ListingWriter {
   std::vector<Hash> pieces_;
 };
 
+/// Whether the name is that of a log or journal of a database in the listing.
+bool is_side_file(const Listing& listing, std::string_view name);
+
 /// Throws unless every name is a plain one, so that no path made from them can leave the folder.
 Listing get_listing(Store& store, const Hash& hash);
 std::optional<Entry> find_entry(Store& store, const Hash& snapshot, const fs::path& path);
-/// The names along a relative path; throws for one that leads out of the folder.
-std::vector<std::string> names_in(const fs::path& path);
 
 /// `folder` is empty at the top. Throws past the limit on nesting.
 std::string join_path(const std::string& folder, std::string_view name);

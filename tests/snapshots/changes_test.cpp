@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "snapshots/maintenance.h"
 #include "tests/snapshots/scene.h"
 
 namespace elsewise::testing {
@@ -136,7 +137,7 @@ TEST_CASE("a capture in a transaction that was rolled back is made again") {
 TEST_CASE("a step stores what it changed, not the history or the whole folder") {
   Scene scene;
   for (int i = 0; i < 2000; ++i) scene.write("flat/" + std::to_string(i), "");
-  std::string history = noise(2'000'000, 0);
+  std::string history = noise(9'000'000, 0);
   scene.write("history", history);
   scene.workspace.capture();
   const std::int64_t before = stored_bytes(scene.store);
@@ -146,6 +147,8 @@ TEST_CASE("a step stores what it changed, not the history or the whole folder") 
     CHECK(scene.workspace.capture() == scene.workspace.capture());
   }
   CHECK(stored_bytes(scene.store) - before < 10 * 60'000);
+  CHECK((scene.captured("history") == history));
+  CHECK(verify(scene.store).problems.empty());
 }
 
 }  // namespace elsewise::testing

@@ -230,7 +230,7 @@ TEST_CASE("editing a snapshot writes and removes files, and refuses paths that l
   CHECK(fs::status(scene.copy / "run.sh").permissions() == fs::perms::owner_all);
   CHECK((fs::last_write_time(scene.copy / "run.sh") > fs::last_write_time(scene.work / "run.sh")));
 
-  for (const char* path : {"../x", "/x", "a/../../x", "link/x", ".env", "."})
+  for (const char* path : {"../x", "/x", "a/../../x", "link/x", ".env", "node_modules/x", "."})
     CHECK_THROWS_AS(edit_snapshot(scene.store, snapshot, {{path, "text"}}), Error);
 }
 

@@ -110,7 +110,7 @@ void restores_what_was_captured() {
 TEST_CASE("any sequence of edits, captures and restores agrees with a plain walk of the folder") {
   rc::detail::TestListenerAdapter quiet;
   const auto result = rc::detail::checkTestable(restores_what_was_captured, rc::detail::TestMetadata{},
-                                                rc::detail::TestParams{}, quiet);
+                                                rc::detail::TestParams{.seed = 1}, quiet);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   CHECK_MESSAGE(result.is<rc::detail::SuccessResult>(), message.str());
