@@ -22,12 +22,12 @@ void Node::sum_up() {
   const bool writes_are_seen =
       writers == Writers::none || (writers == Writers::some && entry.kind == FileKind::database);
   restless = treatment == Treatment::captured && (!watched || !writes_are_seen);
-  untidy = treatment == Treatment::debris;
+  untidy = treatment == Treatment::debris || treatment == Treatment::left_out;
   for (const auto& [name, child] : children) {
     extent.entries += child.extent.entries;
     extent.bytes += child.extent.bytes;
     restless |= child.restless;
-    untidy |= child.untidy || (child.treatment == Treatment::left_out && !child.stands_in);
+    untidy |= child.untidy;
   }
 }
 

@@ -27,14 +27,14 @@ struct Node {
   bool stale = true;
   bool fresh = false;      // a further change might have left `stamp` as it is
   bool watched = false;    // changes are reported; for a folder, those to its entries
-  bool stands_in = false;  // a restore took this for a left-out path, whatever it looks like
+  bool stands_in = false;  // a restore put or found it here, empty, in place of a left-out path
   Writers writers = Writers::none;
 
   std::map<std::string, Node> children;
   // Summed up over all below.
   Extent extent;
   bool restless = false;  // something must be looked at in every survey
-  bool untidy = false;    // there is something that a restore removes and a listing does not show
+  bool untidy = false;    // a restore may have to remove something that no listing shows
 
   /// Brings the sums up to date with the children.
   void sum_up();

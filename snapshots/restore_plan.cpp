@@ -49,7 +49,9 @@ class Planner {
 
   void plan_change(const std::string& path, Node& node, const Entry& wanted) {
     if (wanted.kind == FileKind::left_out && can_stand_in(path, node, wanted)) {
-      node = {.entry = wanted, .stamp = node.stamp, .treatment = Treatment::left_out, .stands_in = true};
+      const bool stands_in = node.stands_in || S_ISLNK(node.stamp.mode) || is_empty(path, node);
+      node = {.entry = wanted, .stamp = node.stamp, .treatment = Treatment::left_out, .stands_in = stands_in};
+      node.sum_up();
     } else if (wanted.kind == FileKind::folder && node.entry.kind == FileKind::folder) {
       const std::size_t planned = actions_.size();
       plan_inside(path, node, wanted.content);
@@ -115,6 +117,9 @@ class Planner {
 
   bool can_stand_in(const std::string& path, const Node& node, const Entry& wanted) {
     if (is_kept_for_good(path)) return true;
+    // Nothing was mounted here, so an earlier trial could write in it.
+    if (node.stands_in && !restore_.is_open && !S_ISLNK(node.stamp.mode) && !is_empty(path, node))
+      return false;
     if (!S_ISLNK(node.stamp.mode))
       return wanted.mode == plain_folder_mode ? S_ISDIR(node.stamp.mode) : S_ISREG(node.stamp.mode);
     const auto [folder, name] = cursor_.at(path);
@@ -128,8 +133,11 @@ class Planner {
     // A running agent may be listening on its socket, and may compile a module at any time.
     if (node.treatment == Treatment::debris)
       return checking_ || (restore_.is_open && !S_ISDIR(node.stamp.mode));
-    if (node.treatment != Treatment::left_out) return false;
     // From outside a sandbox a mount point looks empty, and removing it would undo the mount.
+    return node.treatment == Treatment::left_out && is_empty(path, node);
+  }
+
+  bool is_empty(const std::string& path, const Node& node) {
     if (!S_ISDIR(node.stamp.mode)) return S_ISREG(node.stamp.mode) && node.stamp.size == 0;
     const auto [folder, name] = cursor_.at(path);
     const auto names = list_folder(open_folder(folder, name).get());

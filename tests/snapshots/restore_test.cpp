@@ -1,5 +1,7 @@
 #include <sys/stat.h>
 
+#include <cstring>
+
 #include "snapshots/content.h"
 #include "tests/snapshots/scene.h"
 
@@ -111,6 +113,18 @@ TEST_CASE("a mount point stays, but what a trial installed does not reach the ne
   CHECK(!fs::exists(scene.copy / "pipe"));
 }
 
+TEST_CASE("what a trial wrote at a left-out path with nothing mounted on it is gone for the next trial") {
+  Scene scene;
+  scene.write("app/node_modules/original", "");
+  const Hash snapshot = scene.workspace.capture();
+  scene.lane.restore(snapshot);
+  write_file(scene.copy / "app/node_modules/installed", "");
+  scene.lane.restore(snapshot, [](const fs::path&) { return false; });
+  CHECK(fs::exists(scene.copy / "app/node_modules/installed"));
+  scene.lane.restore(snapshot);
+  CHECK(fs::is_empty(scene.copy / "app/node_modules"));
+}
+
 TEST_CASE("an open file that would have to be replaced is refused before anything is touched") {
   Scene scene;
   for (const char* path : {"a", "log"}) scene.write(path, "1");
@@ -129,7 +143,7 @@ TEST_CASE("a credential is masked wherever it lies in a file, and put back by a 
   scene.secrets.add("OPENAI_API_KEY", key);
   std::string text(3 << 20, '.');
   for (std::size_t edge = 1 << 16; edge < text.size(); edge += 1 << 16)
-    text.replace(edge - 9, strlen(key), key);
+    text.replace(edge - 9, std::strlen(key), key);
   scene.write("config", text);
   fs::create_symlink(key, scene.work / "link");
   CHECK((scene.captured("config") == scene.secrets.hidden(text)));

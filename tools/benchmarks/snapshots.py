@@ -116,9 +116,8 @@ def compare(count: int, megabytes: int) -> None:
         with git(folder) as do:
             theirs = measure(do, paths)
     last = ours["restore"]
-    print(
-        f"{count:,} files, {megabytes} MB: store {last.store_bytes / 1e6:.0f} MB, memory {last.peak_mb:.0f} MB"
-    )
+    sizes = f"store {last.store_bytes / 1e6:.0f} MB, memory {last.peak_mb:.0f} MB"
+    print(f"{count:,} files, {megabytes} MB: {sizes}")
     print(f"  {'':16}{'CPU ms':>10}{'git':>10}{'ratio':>8}{'wall ms':>12}{'git':>10}{'ratio':>8}")
     for name, our in ours.items():
         their = theirs[name]
