@@ -51,7 +51,7 @@ void step_fields(auto& io, auto& step) {
   const auto numbers = [&](auto&... values) { (io.number(values), ...); };
   numbers(step.id, step.kind, step.source, step.door, step.conversation, step.began, step.ended, step.time_ms,
           step.duration_ms, step.usage.input_tokens, step.usage.output_tokens, step.asked_by, step.ask_index,
-          step.parent, step.has_result, step.result_is_json, step.is_error, step.resets);
+          step.parent, step.has_result, step.result_is_json, step.is_error, step.resets, step.bypassed);
   io.text(step.name);
   io.text(step.call_id);
   io.text(step.arguments);

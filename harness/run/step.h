@@ -35,7 +35,8 @@ struct Exchange {
   int base = 0;  // the id of the step that `request` shares its leading items with, or 0
   HttpAnswer answer;
   int attempts = 1;
-  std::string draw;  // in a trial: names the request as sent and its seed, so that the other arm can share the answer
+  std::string
+      draw;  // in a trial: names the request as sent and its seed, so that the other arm can share the answer
 };
 
 struct Usage {
@@ -86,7 +87,8 @@ struct Step {
   bool is_error = false;
 
   Snapshot after;
-  bool resets = false;  // an intervention set the environment to `after`, so a replay must do so too
+  bool resets = false;    // an intervention set the environment to `after`, so a replay must do so too
+  bool bypassed = false;  // an intervention kept the tool itself from acting
 };
 
 }  // namespace elsewise

@@ -4,7 +4,14 @@
 // clang-format off
 #define ELSEWISE_COMMANDS(X) \
   /* Runs */ \
+  X(record) \
+  X(runs) \
+  X(show) \
+  X(diff) \
+  X(replay) \
   /* Experiments */ \
+  X(fork) \
+  X(effect) \
   /* Suites */ \
   /* Other tools' runs */ \
   X(import) \

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "harness/causal/receipt.h"
+#include "harness/experiment/effect.h"
+
+namespace elsewise {
+
+Receipt effect_receipt(Lab& lab, const EffectResult& result);
+/// The first change's figures are at the top level, and every change's under `arms`.
+Json effect_json(Lab& lab, const EffectResult& result);
+std::string effect_text(Lab& lab, const EffectResult& result);
+
+/// If every trial failed, the grader may be crashing: what it printed.
+std::optional<std::string> grader_warning(const EffectResult& result);
+
+/// "+12.5 points, 95% interval [+3.0, +21.4]".
+std::string points_text(const PairedEffect& effect, double level);
+
+}  // namespace elsewise

@@ -1,0 +1,243 @@
+#include "harness/experiment/lab.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "harness/replay/agent/interrupt.h"
+#include "harness/run/run_store.h"
+#include "support/error.h"
+
+namespace elsewise {
+namespace {
+
+constexpr int max_attempts = 3;
+/// If this many trials break before any finishes, the fault is not chance.
+constexpr int max_broken_from_the_start = 3;
+
+bool is_recorded_tool(const Run& run, const std::string& name) {
+  return std::ranges::any_of(
+      run.steps, [&](const Step& s) { return s.kind == StepKind::tool && s.name == name && !s.is_error; });
+}
+
+Error cannot_work_here(const std::string& tool, const std::string& host, const std::string& evidence) {
+  const std::string cause =
+      fmt::format("{} worked when it was recorded, but cannot work in the sandbox", tool);
+  if (host.empty())
+    return refusal(cause + "\n" + evidence, "If it writes outside the workspace, record with --folder DIR.");
+  return refusal(
+      fmt::format("{}: it tries to reach {}", cause, host),
+      fmt::format("Pass --open-host {} to let trials reach it, or replace the tool with --swap-tool.", host));
+}
+
+}  // namespace
+
+Lab::Lab(Store& store, LabOptions options)
+    : options_(std::move(options)),
+      secrets_(present_variables()),
+      upstreams_(present_variables(), options_.upstreams, options_.allowance),
+      site_{store, upstreams_, secrets_, nullptr, parse_open_hosts(options_.open_hosts)} {
+  if (options_.sandbox) site_.sandbox = &sandbox_.emplace();
+  catch_interrupts();
+}
+
+template <class Work>
+auto Lab::in_lane(Work work) {
+  std::unique_lock lock(mutex_);
+  if (idle_lanes_.empty()) idle_lanes_.push_back(std::make_unique<Lane>(site_));
+  std::unique_ptr<Lane> lane = std::move(idle_lanes_.back());
+  idle_lanes_.pop_back();
+  lock.unlock();
+  auto result = work(*lane);
+  lock.lock();
+  idle_lanes_.push_back(std::move(lane));
+  return result;
+}
+
+const Subject& Lab::prepare(Run run, const SubjectOptions& options) {
+  Subject made = make_subject(site_.store, std::move(run), options, upstreams_);
+  std::unique_lock lock(mutex_);
+  Subject& subject = subjects_.emplace_back(std::move(made));
+  lock.unlock();
+  if (options.grade) {
+    const auto problem = in_lane([&](Lane& lane) { return lane.regrade(subject.setting, subject.run); });
+    if (problem) throw refusal("on the recorded run's final workspace, " + *problem);
+  }
+  return subject;
+}
+
+void Lab::require_outcome(const Subject& subject) {
+  if (subject.run.info.outcome || !subject.setting.launch.grade.empty()) return;
+  throw refusal("the run has no outcome, so there is nothing to measure",
+                "Pass --grade with a command that exits 0 when the final workspace is right, or --grade exit "
+                "to use the agent's own exit status.");
+}
+
+Rerun Lab::run_once(const Subject& subject, const Plan& plan) {
+  return in_lane([&](Lane& lane) { return lane.run(subject.setting, plan); });
+}
+
+Rehearsal Lab::rehearse_plan(const Subject& subject, const Plan& plan) {
+  Rehearsal rehearsal =
+      rehearse(site_.store, subject.run, [&] { return run_once(subject, plan); }, options_.noisy);
+  const std::lock_guard lock(mutex_);
+  notes_.noisy.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
+  notes_.drift.insert(rehearsal.drift.begin(), rehearsal.drift.end());
+  for (const ChangedAnswer& answer : rehearsal.changed) notes_.changed.insert(answer.tool);
+  return rehearsal;
+}
+
+Rehearsal Lab::replay(const Subject& subject) { return rehearse_plan(subject, plan_replay(subject.run)); }
+
+const Rehearsal& Lab::check_fork(const Subject& subject, int at) {
+  std::unique_lock lock(mutex_);
+  Check& check = checks_[{&subject, at}];
+  lock.unlock();
+  const std::lock_guard one_at_a_time(check.mutex);
+  if (check.rehearsal) return *check.rehearsal;
+  Plan plan = plan_null_fork(site_.store, subject.run, at);
+  plan.todays_instructions = subject.todays_code;
+  Rehearsal rehearsal = rehearse_plan(subject, plan);
+  judge_check(subject, at, plan, rehearsal);
+  return check.rehearsal.emplace(std::move(rehearsal));
+}
+
+void Lab::judge_check(const Subject& subject, int at, const Plan& plan, const Rehearsal& rehearsal) const {
+  const Run& run = subject.run;
+  const auto in_prefix = [&](int number) {
+    const auto step = std::ranges::find(run.steps, number, &Step::number);
+    return number > 0 && step != run.steps.end() && step->ended <= plan.fork_tick;
+  };
+  for (const ChangedAnswer& answer : rehearsal.changed) {
+    if (answer.now_fails && !in_prefix(answer.step))
+      throw cannot_work_here(answer.tool, answer.blocked_host, answer.diff);
+  }
+  // Today's code is free to go its own way once it is past the fork.
+  if (const auto& divergence = rehearsal.divergence;
+      divergence && (!subject.todays_code || in_prefix(divergence->step))) {
+    throw refusal(
+        fmt::format("a fork at step {} cannot be reproduced: {}", at, divergence->text()),
+        "If the agent draws random numbers, reads the clock or reaches the network, give it those through "
+        "an SDK or the MCP proxy, which can answer from the recording.");
+  }
+  for (const ChangedAnswer& answer : rehearsal.changed) {
+    if (in_prefix(answer.step) || options_.allow_changed_tools) continue;
+    throw refusal(
+        fmt::format(
+            "a fork at step {} cannot be reproduced: at step {}, {} now answers differently every time\n{}",
+            at, answer.step, answer.tool, answer.diff),
+        fmt::format("It may keep state outside the workspace: record with --folder DIR. If its answers "
+                    "simply vary, pass --noisy {}.",
+                    answer.tool));
+  }
+  if (rehearsal.outcome_changed && run.info.outcome->passed && rehearsal.changed.empty() &&
+      !subject.todays_code) {
+    throw refusal("the recorded run passed, but the same run never passes in the sandbox\n" +
+                      (rehearsal.outcome ? rehearsal.outcome->detail : ""),
+                  "The grader may need the network, or a file outside the workspace.");
+  }
+}
+
+Plan Lab::plan_for(const Subject& subject, const TrialSpec& spec) {
+  Plan plan = plan_fork(site_.store, subject.run, spec.at, spec.intervention);
+  plan.recorded_draws = spec.randomness == Randomness::recorded;
+  plan.seed = plan.recorded_draws ? subject.run.info.seed : spec.seed;
+  plan.todays_instructions = subject.todays_code;
+  plan.max_steps = subject.max_steps;
+  return plan;
+}
+
+/// Names everything that the trial's result depends on.
+std::string Lab::key_for(const Subject& subject, const TrialSpec& spec, const Plan& plan) {
+  Json parts = {
+      subject.run.info.id, subject.fingerprint,      plan.fork_tick,    to_json(spec.intervention),
+      spec.seed,           name_of(spec.randomness), subject.max_steps, subject.setting.time_limit.count(),
+      options_.sandbox,    options_.open_hosts};
+  // The first model call's route goes first: it is the one that a bare --upstream serves.
+  const auto first = std::ranges::find(subject.run.steps, StepKind::model, &Step::kind);
+  if (first != subject.run.steps.end()) parts.push_back(upstreams_.public_address(first->http.route));
+  for (const auto& [route, recorded] : subject.run.launch.upstreams) {
+    upstreams_.check_against(route, recorded);
+    parts.push_back(upstreams_.public_address(route));
+  }
+  return sha256(dump(parts)).hex().substr(0, 32);
+}
+
+/// Runs a trial until it is not broken. A new attempt pays for no answer that an earlier one got.
+Rerun Lab::attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal) {
+  std::list<Run> earlier;
+  for (int calls = 0;;) {
+    Rerun rerun = run_once(subject, plan);
+    RunInfo& info = rerun.run.info;
+    info.live_calls = calls += info.live_calls;
+    if (interrupted()) info.ending = Ending::interrupted;
+    for (const auto& [host, tool] : rerun.findings.blocked_live) {
+      if (rehearsal.harmless_hosts.contains(host)) continue;
+      if (is_recorded_tool(subject.run, tool)) throw cannot_work_here(tool, host, "");
+      info.ending = Ending::broken;
+      info.problem = fmt::format("{} tried to reach {}, which is not open", tool, host);
+      info.outcome.reset();
+      return rerun;
+    }
+    const bool broke = info.ending == Ending::broken || info.ending == Ending::diverged;
+    if (!broke || earlier.size() + 1 == max_attempts) return rerun;
+    plan.echoes.push_back(&earlier.emplace_back(std::move(rerun.run)));
+  }
+}
+
+void Lab::note(const Rerun& rerun) {
+  const RunInfo& info = rerun.run.info;
+  const std::lock_guard lock(mutex_);
+  ++notes_.trials;
+  notes_.shared_answers += rerun.findings.shared_answers;
+  notes_.dropped_thinking |= rerun.findings.dropped_thinking;
+  notes_.stopped_by_limits += info.ending == Ending::timed_out || info.ending == Ending::step_limit ? 1 : 0;
+  for (const auto& [host, tools] : rerun.findings.blocked) notes_.blocked_hosts.insert(host);
+  broken_trials_ += info.ending == Ending::broken || info.ending == Ending::diverged ? 1 : 0;
+  if (broken_trials_ == notes_.trials && broken_trials_ >= max_broken_from_the_start) {
+    throw refusal("every trial so far has broken: " + info.problem);
+  }
+}
+
+Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
+  Plan plan = plan_for(subject, spec);
+  const std::string key = key_for(subject, spec, plan);
+  const Rehearsal& rehearsal = check_fork(subject, spec.at);
+  const bool reusable = options_.reuse_trials && spec.kind == RunKind::trial;
+  if (const auto stored = reusable ? find_run_by_key(site_.store, key) : std::nullopt) {
+    note({.run = {.info = *stored}});
+    const std::lock_guard lock(mutex_);
+    ++notes_.reused_trials;
+    notes_.reused_calls += stored->live_calls;
+    return {.info = *stored, .reused = true};
+  }
+  if (interrupted() || upstreams_.meter().ran_out()) return {.info = {.ending = Ending::interrupted}};
+
+  std::optional<Run> other;
+  if (other_arm != nullptr && !other_arm->abandoned() && other_arm->info.model_steps > 0) {
+    plan.echoes.push_back(&other.emplace(load_run(site_.store, other_arm->info.id)));
+  }
+  Rerun rerun = attempt(subject, std::move(plan), rehearsal);
+  RunInfo& info = rerun.run.info;
+  if (info.ending == Ending::interrupted) return {.info = {.ending = Ending::interrupted}};
+  // An agent that was to declare its outcome and crashed first has failed.
+  if (info.ending == Ending::exited && !info.outcome && subject.run.info.outcome) {
+    info.outcome = Outcome{.detail = "the agent ended without declaring an outcome"};
+  }
+  info.kind = spec.kind;
+  info.name = spec.name;
+  info.forked_at = spec.at;
+  info.change = secrets_.hidden(describe(spec.intervention));
+  if (info.outcome && spec.kind == RunKind::trial) info.key = key;
+  save_run(site_.store, rerun.run);
+  note(rerun);
+  return {.info = std::move(info), .output = std::move(rerun.output)};
+}
+
+LabNotes Lab::notes() const {
+  const std::lock_guard lock(mutex_);
+  return notes_;
+}
+
+}  // namespace elsewise

@@ -1,0 +1,81 @@
+#include "harness/experiment/subject.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/experiment/todays_code.h"
+#include "harness/replay/launch.h"
+#include "snapshots/snapshot.h"
+#include "support/error.h"
+
+namespace elsewise {
+namespace {
+
+constexpr int min_step_limit = 200;
+constexpr Seconds min_time_limit{300};
+/// A trial may take this many times the recording's steps and time.
+constexpr int limit_factor = 10;
+
+void check_trusted(const Run& run, const SubjectOptions& options) {
+  const Launch& launch = run.launch;
+  const bool all_typed = options.agent && (options.grade || launch.grade.empty());
+  if (options.trusted || all_typed || launch.seal == seal_of(launch)) return;
+  throw refusal(
+      fmt::format("this run was recorded by someone else, or on another machine, and would run:\n  {}{}",
+                  command_line(launch.command), launch.grade.empty() ? "" : "\n  " + launch.grade),
+      "Pass --trust if you mean to run that.");
+}
+
+std::vector<Mount> left_out_mounts(Store& store, const Run& run, const std::vector<fs::path>& originals) {
+  std::vector<Mount> mounts;
+  for (std::size_t i = 0; i < originals.size(); ++i) {
+    for (const FileEntry& entry : list_snapshot(store, run.initial.folders.at(i))) {
+      if (entry.kind == FileKind::left_out)
+        mounts.push_back({originals[i] / entry.path, run.launch.folders[i] / entry.path});
+    }
+  }
+  return mounts;
+}
+
+Seconds recorded_time(const Run& run) {
+  std::int64_t busy_ms = 0;
+  for (const Step& step : run.steps) busy_ms += step.duration_ms;
+  return std::chrono::milliseconds(busy_ms);
+}
+
+}  // namespace
+
+Subject make_subject(Store& store, Run run, const SubjectOptions& options, const Upstreams& upstreams) {
+  if (run.launch.command.empty() || run.launch.folders.empty()) {
+    throw refusal("run " + run.info.id + " has no agent to start again");
+  }
+  check_trusted(run, options);
+  Setting setting{.launch = run.launch, .originals = run.launch.folders};
+  Launch& launch = setting.launch;
+  if (options.workspace) setting.originals.front() = fs::canonical(*options.workspace);
+  const fs::path& workspace = setting.originals.front();
+  launch.command = options.agent.value_or(launch.command);
+  const Secrets secrets(present_variables());
+  if (options.grade) launch.grade = secrets.hidden(*options.grade);
+  launch.seal = seal_of(launch);
+  setting.time_limit =
+      options.time_limit.value_or(std::max(min_time_limit, limit_factor * recorded_time(run)));
+
+  Subject subject{
+      .max_steps = options.max_steps.value_or(std::max(min_step_limit, limit_factor * step_count(run))),
+      .todays_code = options.todays_code};
+  if (options.todays_code)
+    subject.todays_files = use_todays_code(store, run, workspace, options.state, secrets);
+  setting.left_out = left_out_mounts(store, run, setting.originals);
+  if (const auto script = options.grade ? script_named_by(*options.grade, workspace) : std::nullopt;
+      script && !changed_by_run(store, run).contains(*script)) {
+    setting.grader_script = {*script, secrets.hidden(read_file(workspace / *script))};
+  }
+  subject.fingerprint = fingerprint(run, setting, upstreams);
+  subject.run = std::move(run);
+  subject.setting = std::move(setting);
+  return subject;
+}
+
+}  // namespace elsewise

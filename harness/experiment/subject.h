@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/replay/lane.h"
+
+namespace elsewise {
+
+/// How a stored run is to be started again.
+struct SubjectOptions {
+  std::optional<std::string> grade;               // in place of the recorded grader
+  std::optional<std::vector<std::string>> agent;  // in place of the recorded command
+  std::optional<fs::path> workspace;              // where the workspace is today, if it has moved
+  /// Runs the code that is in the workspace today, and lets its prompt, tools and model differ.
+  bool todays_code = false;
+  std::vector<fs::path> state;  // with `todays_code`: paths that are data, and come from the recording
+  bool trusted = false;         // the user has seen the commands of a run made by someone else
+  std::optional<Seconds> time_limit;
+  std::optional<int> max_steps;
+};
+
+/// A stored run, ready to be rerun on this machine.
+struct Subject {
+  Run run;
+  Setting setting;
+  int max_steps = 0;
+  bool todays_code = false;
+  std::vector<fs::path> todays_files;  // those that differ from the recording's
+  /// Changes with anything outside the store that a trial depends on and that can be seen.
+  std::string fingerprint;
+};
+
+Subject make_subject(Store& store, Run run, const SubjectOptions& options, const Upstreams& upstreams);
+
+}  // namespace elsewise

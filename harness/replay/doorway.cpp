@@ -1,0 +1,50 @@
+#include "harness/replay/doorway.h"
+
+#include <fmt/format.h>
+
+#include "harness/doors/model_proxy.h"
+#include "harness/doors/sdk_socket.h"
+#include "harness/replay/agent/interrupt.h"
+#include "harness/run/run_store.h"
+
+namespace elsewise {
+
+std::vector<Server::Service> doors_to(Session& session, Descriptor model_listener, std::string token,
+                                      Descriptor sdk_listener) {
+  std::vector<Server::Service> services;
+  services.push_back({std::move(model_listener), [&session, token = std::move(token)](int connection) {
+                        serve_model_proxy(connection, token, session);
+                      }});
+  services.push_back(
+      {std::move(sdk_listener), [&session](int connection) { serve_sdk(connection, session); }});
+  return services;
+}
+
+std::optional<int> supervise(Process& agent, Session& session, std::optional<Seconds> time_limit) {
+  const auto start = std::chrono::steady_clock::now();
+  while (!session.stopped()) {
+    if (const std::optional<int> status = agent.wait_for(std::chrono::milliseconds(20))) {
+      session.stop(Ending::exited);
+      return status;
+    }
+    if (interrupted()) session.stop(Ending::interrupted, "it was interrupted");
+    if (time_limit && std::chrono::steady_clock::now() - start > *time_limit) {
+      session.stop(Ending::timed_out,
+                   fmt::format("the run reached its limit of {:g} seconds", time_limit->count()));
+    }
+  }
+  return std::nullopt;
+}
+
+void conclude(Run& run, const Findings& findings, std::vector<Step> new_steps) {
+  std::ranges::move(new_steps, std::back_inserter(run.steps));
+  number_steps(run.steps);
+  for (const Step& step : run.steps) count_step(run.info, step);
+  run.info.ending = findings.ending;
+  run.info.problem = findings.problem;
+  run.info.outcome = findings.outcome;
+  run.info.live_calls = findings.live_calls;
+  run.final.state = findings.state;
+}
+
+}  // namespace elsewise

@@ -1,0 +1,27 @@
+// What recording and rerunning share: the doors around a session, and the watch over the agent.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/doors/server.h"
+#include "harness/replay/agent/process.h"
+#include "harness/replay/session/session.h"
+
+namespace elsewise {
+
+using Seconds = std::chrono::duration<double>;
+
+std::vector<Server::Service> doors_to(Session& session, Descriptor model_listener, std::string token,
+                                      Descriptor sdk_listener);
+
+/// Waits until the agent exits, the session stops, time runs out or the user interrupts, and leaves the
+/// session stopped. Returns the exit status, if there was one.
+std::optional<int> supervise(Process& agent, Session& session, std::optional<Seconds> time_limit);
+
+/// Fills in a run from its session's end: its steps, their counts, and how it ended.
+void conclude(Run& run, const Findings& findings, std::vector<Step> new_steps);
+
+}  // namespace elsewise

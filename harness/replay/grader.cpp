@@ -1,0 +1,65 @@
+#include "harness/replay/grader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "harness/run/run_json.h"
+#include "support/json_span.h"
+#include "support/text.h"
+
+namespace elsewise {
+namespace {
+
+constexpr int first_broken_status = 125;  // then the shell's "cannot run", and 128 plus a signal
+constexpr std::size_t detail_bytes = 1000;
+
+std::optional<double> last_line_number(std::string_view output) {
+  output = trim(output);
+  const std::optional<double> number = JsonSpan::parse(output.substr(output.rfind('\n') + 1)).number();
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> grade(Run& run, const RunGrader& run_grader, const Secrets& secrets) {
+  const std::string& command = run.launch.grade;
+  if (command == "exit") run.info.outcome = Outcome{.passed = run.info.exit_status == 0};
+  if (command.empty() || command == "exit") return std::nullopt;
+  run.info.outcome.reset();
+  const ShellResult result = run_grader(command, dump(run_json(run)));
+  const std::string printed = secrets.hidden(std::string(trim(result.output + result.errors)));
+  const std::string detail = printed.substr(printed.size() - std::min(printed.size(), detail_bytes));
+  if (!result.status) return "the grader did not finish\n" + detail;
+  const bool signalled = *result.status > 128 && *result.status <= 128 + 64;
+  if ((*result.status >= first_broken_status && *result.status < 128) || signalled ||
+      result.errors.starts_with("bwrap: ")) {
+    return fmt::format("the grader broke, with status {}\n{}", *result.status, detail);
+  }
+  run.info.outcome = Outcome{*result.status == 0, last_line_number(result.output), detail};
+  return std::nullopt;
+}
+
+std::optional<fs::path> script_named_by(const std::string& command, const fs::path& workspace) {
+  constexpr std::array<std::string_view, 8> extensions = {".py", ".sh", ".js", ".mjs",
+                                                          ".ts", ".rb", ".pl", ".bash"};
+  bool is_program = true;
+  for (const std::string& word : split(replace_all(replace_all(command, "'", ""), "\"", ""), ' ')) {
+    if (word.empty() || word.starts_with('-')) continue;
+    const fs::path path = (workspace / word).lexically_normal();
+    const bool is_script =
+        is_program || std::ranges::find(extensions, path.extension().native()) != extensions.end();
+    std::error_code unusable;
+    if (is_script && is_within(path, workspace) && fs::is_regular_file(path, unusable) &&
+        !fs::is_symlink(path)) {
+      return path.lexically_relative(workspace);
+    }
+    if (!std::exchange(is_program, false)) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace elsewise

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "harness/replay/agent/shell.h"
+#include "harness/run/run.h"
+
+namespace elsewise {
+
+/// Runs a shell command in the final workspace, with the transcript as its input and in ELSEWISE_TRANSCRIPT.
+using RunGrader = std::function<ShellResult(const std::string& command, const std::string& transcript)>;
+
+/// Sets the run's outcome by its grade command, if it has one. Returns why the grader broke, if it did.
+std::optional<std::string> grade(Run& run, const RunGrader& run_grader, const Secrets& secrets);
+
+/// The file in the workspace that a shell command runs as its script, such as grade.py in `python grade.py`.
+std::optional<fs::path> script_named_by(const std::string& command, const fs::path& workspace);
+
+}  // namespace elsewise

@@ -1,0 +1,94 @@
+#include "harness/replay/session/script.h"
+
+#include <algorithm>
+
+#include "harness/replay/session/dice.h"
+
+namespace elsewise {
+namespace {
+
+/// No agent has more calls in flight, so a call is never further than this from the front of the script.
+constexpr int max_candidates = 256;
+
+}  // namespace
+
+Script::Script(const Plan& plan) : plan_(plan) {
+  if (plan.recording == nullptr) return;
+  for (const Step& recorded : plan.recording->steps) {
+    const bool in_prefix = recorded.ended <= plan.fork_tick;
+    if (!in_prefix && !plan.recorded_suffix) continue;
+    const Step& step = plan.served(recorded);
+    if (!is_reading(step)) waiting_.push_back(&step);
+    if (step.number == 0) continue;
+    owed_[step.number] = &step;
+    owed_in_prefix_ += in_prefix ? 1 : 0;
+  }
+  waiting_.sort([](const Step* a, const Step* b) { return a->began < b->began; });
+}
+
+const Step* Script::take(const Filter& filter) {
+  const auto found = std::ranges::find_if(waiting_, [&](const Step* step) { return filter(*step); });
+  if (found == waiting_.end()) return nullptr;
+  const Step* step = *found;
+  waiting_.erase(found);
+  return step;
+}
+
+std::optional<Script::Match> Script::take_similar(const Filter& filter, const Compare& compare) {
+  std::optional<Match> best;
+  int tried = 0;
+  for (const Step* step : waiting_) {
+    // A call made only after the best one was answered cannot be the one that is being made now.
+    if (best && (best->likeness.distance == 0 || step->began > best->step->ended)) break;
+    if (!filter(*step)) continue;
+    Likeness likeness = compare(*step);
+    if (!likeness.mismatch && (!best || likeness.distance < best->likeness.distance))
+      best = Match{step, std::move(likeness)};
+    if (++tried == max_candidates) break;
+  }
+  if (best) take([&](const Step& step) { return &step == best->step; });
+  return best;
+}
+
+void Script::done(const Step& step) {
+  if (owed_.erase(step.number) > 0 && step.ended <= plan_.fork_tick) --owed_in_prefix_;
+}
+
+void Script::waive_calls_inside(const Step& tool) {
+  for (const Step* step : waiting_) {
+    if (step->began > tool.ended) break;
+    if (step->began > tool.began && step->ended < tool.ended && !are_siblings(*step, tool)) done(*step);
+  }
+}
+
+bool Script::owes_a_sibling_of(const Step& step) const {
+  int looked = 0;
+  for (auto other = owed_.begin(); other != owed_.end() && looked++ < max_candidates; ++other) {
+    if (other->second != &step && overlap(*other->second, step)) return true;
+  }
+  return false;
+}
+
+const Step* Script::first_owed() const { return owed_.empty() ? nullptr : owed_.begin()->second; }
+
+const Step* Script::find_in_suffix(const Filter& filter, const Compare& compare) const {
+  const auto& steps = plan_.recording->steps;
+  const auto found = std::ranges::find_if(steps, [&](const Step& step) {
+    return step.ended > plan_.fork_tick && filter(step) && !compare(step).mismatch;
+  });
+  return found == steps.end() ? nullptr : &*found;
+}
+
+std::optional<Script::Match> Script::nearest(const Filter& filter, const Compare& compare) const {
+  std::optional<Match> best;
+  const Step* expected = first_owed();
+  for (const Step* step : waiting_) {
+    if (expected != nullptr && step->began > expected->ended) break;
+    if (!filter(*step)) continue;
+    Likeness likeness = compare(*step);
+    if (!best || likeness.equal_items > best->likeness.equal_items) best = Match{step, std::move(likeness)};
+  }
+  return best;
+}
+
+}  // namespace elsewise

@@ -1,0 +1,211 @@
+// Tool calls: those that an SDK or the MCP proxy announces before they run, and those that the model door
+// learns of afterwards, from the results in the next request.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/replay/session/session.h"
+#include "support/error.h"
+
+namespace elsewise {
+
+/// Serves the recorded steps that these results belong to, and returns the results that have none.
+std::vector<Session::Reported> Session::serve_reported(Lock& lock, const LastTurn& turn, int conversation) {
+  std::vector<Reported> unrecorded;
+  for (const Message& result : turn.results) {
+    const std::optional<Ask> ask = journal_.claim_result(result, conversation);
+    if (!ask) continue;
+    const Step* recorded = script_.take([&](const Step& step) {
+      return step.kind == StepKind::tool && step.asked_by == ask->step && step.ask_index == ask->index;
+    });
+    if (recorded == nullptr) {
+      unrecorded.push_back({*ask, result});
+      continue;
+    }
+    await_turn(lock, *recorded);
+    const ToolValue own{.text = result.text, .is_error = result.is_error};
+    if (recorded->source != Source::substituted && own != value_of(*recorded))
+      findings_.other_answers[recorded->number] = own;
+    pins_.pin_result(ask->conversation, result, value_of(*recorded));
+    note_blocked(recorded);
+    serve(*recorded);
+  }
+  return unrecorded;
+}
+
+/// Also captures the environment as the model call that reports them finds it.
+void Session::record_reported(const std::vector<Reported>& reported) {
+  const Snapshot before = latest_;
+  capture();
+  for (const auto& [ask, result] : reported) {
+    Step step = journal_.open(StepKind::tool, Door::proxy);
+    const Step& asker = journal_.at(ask.step);
+    ask.link(step);
+    step.name = ask.call.name;
+    step.arguments = ask.call.arguments;
+    step.began = ask.tick;
+    if (asker.ended > plan_.fork_tick) step.time_ms = asker.time_ms + asker.duration_ms;
+    set_value(step, {.text = result.text, .is_error = result.is_error});
+    if (const Edit* edit = edit_for(step)) {
+      if (edit->bypasses_tool() && reported.size() > 1) {
+        halt(Ending::broken, step.name + " ran beside other calls, so its side effects could not be undone");
+      }
+      if (edit->bypasses_tool()) world_.restore(before.folders);
+      set_value(step, substitute(step, *edit, value_of(step)));
+      capture();
+    }
+    step.after = latest_;
+    note_blocked(&step);
+    pins_.pin_result(ask.conversation, result, value_of(step));
+    commit(std::move(step));
+  }
+  note_blocked();
+}
+
+ToolVerdict Session::begin_tool(ToolRequest request) {
+  secrets_.hide(request.arguments);
+  return locked([&](Lock& lock) {
+    const Script::Filter filter = [&](const Step& step) {
+      return step.door != Door::proxy && step.name == request.name &&
+             (step.kind == StepKind::aside) == request.aside;
+    };
+    const Script::Compare compare = [&](const Step& step) {
+      return compare_arguments(step.arguments, request.arguments);
+    };
+    const Step* recorded =
+        script_.take([&](const Step& step) { return filter(step) && step.arguments == request.arguments; });
+    if (recorded == nullptr) recorded = take_similar(filter, compare);
+    if (recorded != nullptr) return begin_recorded_tool(lock, *recorded, request.effects);
+
+    // The fork may lie inside this call, as it does when a tool is a sub-agent: then it must start now.
+    const auto encloses_fork = [&](const Step& step) { return filter(step) && step.began < plan_.fork_tick; };
+    const bool may_enclose = !past_fork_ && plan_.forks_inside_tool && !plan_.recorded_suffix;
+    const Step* enclosing = may_enclose ? script_.find_in_suffix(encloses_fork, compare) : nullptr;
+    if (enclosing == nullptr || running_.contains(enclosing->id)) {
+      admit_live(lock, "a call of " + request.name, filter, compare);
+      enclosing = nullptr;
+    }
+    return begin_live_tool(request, enclosing);
+  });
+}
+
+ToolVerdict Session::begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects) {
+  await_turn(lock, recorded);
+  note_blocked();
+  dice_.open_call(recorded);
+  const bool in_prefix = recorded.ended <= plan_.fork_tick;
+  if (effects == Effects::remote || (effects == Effects::environment && in_prefix) || recorded.bypassed) {
+    script_.waive_calls_inside(recorded);
+    owes_restore_ |= recorded.kind == StepKind::tool;
+    return end_recorded_tool(recorded, nullptr);
+  }
+  running_[recorded.id] = {.recorded = &recorded};
+  return {.run_as = recorded.id};
+}
+
+/// `own` is what the tool answered this time, if it ran.
+ToolVerdict Session::end_recorded_tool(const Step& recorded, const ToolValue* own) {
+  ToolVerdict verdict;
+  if (own == nullptr || *own != value_of(recorded)) {
+    verdict.value = value_of(recorded);
+    secrets_.reveal(verdict.value->text);
+    if (own != nullptr && recorded.source != Source::substituted && recorded.number > 0) {
+      findings_.other_answers[recorded.number] = *own;
+    }
+  }
+  note_blocked(&recorded);
+  if (recorded.kind == StepKind::tool && !script_.owes_a_sibling_of(recorded)) {
+    if (std::exchange(owes_restore_, false)) world_.restore(recorded.after.folders);
+    if (!recorded.after.state.empty() && recorded.after.state != findings_.state) {
+      verdict.state = findings_.state = recorded.after.state;
+      secrets_.reveal(*verdict.state);
+    }
+  }
+  serve(recorded);
+  return verdict;
+}
+
+ToolVerdict Session::begin_live_tool(const ToolRequest& request, const Step* enclosing) {
+  Step step = journal_.open(request.aside ? StepKind::aside : StepKind::tool, request.door);
+  step.name = request.name;
+  step.arguments = enclosing != nullptr ? enclosing->arguments : request.arguments;
+  step.parent = request.parent;
+  if (enclosing != nullptr) std::tie(step.id, step.began) = std::tie(enclosing->id, enclosing->began);
+  if (const auto ask = request.aside ? std::nullopt : journal_.claim_call(step.name, step.arguments))
+    ask->link(step);
+  note_blocked();
+  dice_.open_call(step);
+  const Edit* edit = edit_for(step);
+  if (edit != nullptr && edit->bypasses_tool()) {
+    // The tool does not run, so only the recording can say whether its values are strings.
+    const auto& steps = plan_.recording->steps;
+    const auto like =
+        std::ranges::find_if(steps, [&](const Step& s) { return edit->target.covers(s) && !s.is_error; });
+    return end_live_tool(std::move(step), edit,
+                         like != steps.end() ? value_of(*like) : ToolValue{.is_json = true});
+  }
+  const int id = step.id;
+  running_[id] = {.step = std::move(step), .edit = edit};
+  return {.run_as = id};
+}
+
+ToolVerdict Session::end_tool(int call, ToolValue value) {
+  secrets_.hide(value.text);
+  return locked([&](Lock&) {
+    auto node = running_.extract(call);
+    if (node.empty())
+      throw bad_input(fmt::format("the agent returned from call {}, which is not running", call));
+    RunningTool& tool = node.mapped();
+    if (tool.recorded != nullptr) return end_recorded_tool(*tool.recorded, &value);
+    return end_live_tool(std::move(tool.step), tool.edit, std::move(value));
+  });
+}
+
+ToolVerdict Session::end_live_tool(Step step, const Edit* edit, ToolValue value) {
+  ToolVerdict verdict;
+  if (edit != nullptr) verdict.value = value = substitute(step, *edit, value);
+  note_blocked(&step);
+  set_value(step, std::move(value));
+  if (step.kind == StepKind::tool) {
+    step.after = capture();
+    const auto is_sibling = [&](const auto& entry) { return are_siblings(entry.second.step, step); };
+    const bool ends_batch = std::ranges::none_of(running_, is_sibling);
+    std::erase_if(batch_, [&](int id) {
+      if (!ends_batch || !are_siblings(journal_.at(id), step)) return false;
+      Step sibling = journal_.at(id);
+      sibling.after = step.after;
+      journal_.add_new(std::move(sibling));
+      return true;
+    });
+    if (!ends_batch) batch_.push_back(step.id);
+    if (step.asked_by == 0) unasked_.push_back(step.id);
+  }
+  commit(std::move(step));
+  return verdict;
+}
+
+/// What the agent is told in place of `own`.
+ToolValue Session::substitute(Step& step, const Edit& edit, const ToolValue& own) {
+  step.source = Source::substituted;
+  step.bypassed = step.resets = edit.bypasses_tool();
+  if (edit.action != Edit::Action::swap_tool) return edited_value(edit, own);
+  const ToolValue swapped = world_.run_tool(edit.value, step.arguments);
+  const Edit::Action action = swapped.is_error ? Edit::Action::fail : Edit::Action::replace;
+  return edited_value({.action = action, .value = secrets_.hidden(swapped.text)}, own);
+}
+
+/// Some clients start a tool while the reply that asks for it is still streaming.
+void Session::link_early_tools(const Step& model) {
+  const auto link = [&](Step& tool) {
+    const bool may_be_asked = tool.kind == StepKind::tool && tool.asked_by == 0 && tool.began > model.ended;
+    const auto ask = may_be_asked ? journal_.claim_call(tool.name, tool.arguments) : std::nullopt;
+    if (ask) ask->link(tool);
+    return ask.has_value();
+  };
+  for (const int id : std::exchange(unasked_, {})) {
+    if (Step tool = journal_.at(id); link(tool)) journal_.add_new(std::move(tool));
+  }
+  for (auto& [id, tool] : running_) link(tool.step);
+}
+
+}  // namespace elsewise

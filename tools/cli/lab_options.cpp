@@ -1,0 +1,173 @@
+#include "tools/cli/lab_options.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "support/text.h"
+
+namespace elsewise {
+namespace {
+
+constexpr std::int64_t max_count = 1'000'000'000'000;
+
+/// The file as its author meant it: without what an editor adds before it, after it and to its line ends.
+std::string read_text_file(const fs::path& path) {
+  std::string text = replace_all(read_file(path), "\r\n", "\n");
+  if (text.find('\0') != std::string::npos)
+    throw bad_input(path.string() + " is not UTF-8 text", "Save it as UTF-8.");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
+}
+
+std::optional<std::string> text_option(const Arguments& arguments, const std::string& name) {
+  const auto typed = arguments.text(name);
+  return typed ? std::optional(text_or_file(*typed)) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<Option> rerun_options() {
+  return {
+      {"--grade", "CMD",
+       "Grade with this command instead of the recorded one, or 'exit' for the exit status"},
+      {"--current", "", "Run the code that is in the workspace now, not the recorded copy"},
+      {"--workspace", "DIR", "Where the workspace is now, if it has moved"},
+      {.name = "--noisy", .value = "NAME", .help = "A tool or file that is known to vary", .repeats = true},
+      {"--timeout", "SECONDS",
+       "Fail a trial after this long (default: ten times the recording, at least 300)"},
+      {"--max-steps", "N",
+       "Fail a trial after this many steps (default: ten times the recording, at least 200)"},
+      {"--trust", "", "Run the commands of a run that someone else recorded"},
+      {"--no-sandbox", "", "Let trials reach the network and files outside the workspace"},
+  };
+}
+
+std::vector<Option> live_options() {
+  return {
+      {.name = "--upstream", .value = "[VARIABLE=]URL", .help = "Where live model calls go", .repeats = true},
+      {.name = "--open-host",
+       .value = "HOST[:PORT]",
+       .help = "Let tools reach this host after the fork",
+       .repeats = true},
+      {"--budget", "CALLS", "Make at most this many model calls"},
+      {"--token-budget", "TOKENS", "Make no further model call after this many tokens"},
+      {"--rate", "CALLS", "Make at most this many model calls a minute"},
+  };
+}
+
+std::vector<Option> experiment_options() {
+  return {
+      {"--seed", "S", "Fixes every trial's draws (default: 0)"},
+      {"-j,--jobs", "J", "Run this many trials at once (default: the cores, at most 4)"},
+      {"--fresh", "", "Run every trial anew instead of reusing stored ones"},
+  };
+}
+
+std::vector<Option> change_options() {
+  return {
+      {.name = "--at",
+       .value = "STEP",
+       .help = "A number, tool:NAME, tool:NAME#2, model#3, or 0 for the start",
+       .required = true},
+      {.name = "--result",
+       .value = "TEXT|@FILE",
+       .help = "What the step answers instead; its side effects stay",
+       .repeats = true},
+      {"--result-from", "RUN", "Take the answer from the same call in another run"},
+      {"--patch", "JSON|@FILE", "Change a JSON result by a merge patch or a JSON Patch"},
+      {"--error", "TEXT|@FILE", "Make the tool fail with this"},
+      {"--every-call", "", "Do that at every later call of the tool too"},
+      {"--drop-effects", "", "Undo the call's side effects"},
+      {"--swap-tool", "CMD", "Run this in the tool's place from here on: arguments in, result out"},
+      {"--resample", "", "Run the step itself again"},
+      {.name = "--also",
+       .value = "STEP=TEXT|@FILE",
+       .help = "Change a later call's answer too",
+       .repeats = true},
+      {"--prompt", "TEXT|@FILE", "Replace the system prompt"},
+      {.name = "--edit-prompt",
+       .value = "OLD=>NEW",
+       .help = "Replace text in the system prompt",
+       .repeats = true},
+      {"--model", "NAME", "Call this model instead"},
+      {.name = "--write",
+       .value = "PATH=TEXT|@FILE",
+       .help = "Write a workspace file at the fork",
+       .repeats = true},
+      {.name = "--remove", .value = "PATH", .help = "Remove a workspace file at the fork", .repeats = true},
+      {"--randomness", "POLICY", "paired (default), recorded or independent"},
+  };
+}
+
+LabOptions read_lab_options(const Arguments& arguments) {
+  return {
+      .sandbox = !arguments.has("--no-sandbox"),
+      .upstreams = arguments.texts("--upstream"),
+      .open_hosts = arguments.list("--open-host"),
+      .noisy = arguments.list("--noisy"),
+      .allowance = {arguments.integer("--budget", 0, max_count),
+                    arguments.integer("--token-budget", 0, max_count), arguments.number("--rate", 0.01, 1e9)},
+      .reuse_trials = !arguments.has("--fresh")};
+}
+
+SubjectOptions read_subject_options(const Arguments& arguments) {
+  SubjectOptions options{.grade = arguments.text("--grade"),
+                         .workspace = arguments.text("--workspace"),
+                         .todays_code = arguments.has("--current"),
+                         .trusted = arguments.has("--trust"),
+                         .max_steps = arguments.integer("--max-steps", 1, 1'000'000)};
+  if (const auto seconds = arguments.number("--timeout", 0.001, 1e7)) options.time_limit = Seconds(*seconds);
+  return options;
+}
+
+int read_jobs(const Arguments& arguments) {
+  return static_cast<int>(
+      arguments.integer("--jobs", 1, 256).value_or(std::clamp(std::thread::hardware_concurrency(), 1U, 4U)));
+}
+
+Randomness read_randomness(const Arguments& arguments) {
+  return parse_randomness(arguments.text("--randomness").value_or("paired"));
+}
+
+std::string text_or_file(const std::string& typed) {
+  if (!typed.starts_with('@')) return typed;
+  return typed.starts_with("@@") ? typed.substr(1) : read_text_file(typed.substr(1));
+}
+
+std::vector<Change> read_changes(const Arguments& arguments) {
+  Change change{.result_from = arguments.text("--result-from"),
+                .patch = text_option(arguments, "--patch"),
+                .error = text_option(arguments, "--error"),
+                .swap_tool = arguments.text("--swap-tool"),
+                .every_call = arguments.has("--every-call"),
+                .drop_effects = arguments.has("--drop-effects"),
+                .resample = arguments.has("--resample"),
+                .prompt = text_option(arguments, "--prompt"),
+                .model = arguments.text("--model")};
+  for (const auto& [step, result] : arguments.pairs("--also"))
+    change.also.emplace_back(step, text_or_file(result));
+  for (const std::string& edit : arguments.texts("--edit-prompt")) {
+    const std::size_t arrow = edit.find("=>");
+    if (arrow == std::string::npos) throw bad_input("--edit-prompt takes OLD=>NEW, not '" + edit + "'");
+    change.prompt_edits.emplace_back(edit.substr(0, arrow), edit.substr(arrow + 2));
+  }
+  for (const auto& [path, content] : arguments.pairs("--write")) {
+    // A workspace file may be anything, so its bytes are taken as they are.
+    const bool from_file = content.starts_with('@') && !content.starts_with("@@");
+    change.files[path] = from_file ? read_file(content.substr(1)) : text_or_file(content);
+  }
+  for (const std::string& path : arguments.texts("--remove")) change.files[path] = std::nullopt;
+
+  std::vector<Change> changes;
+  for (const std::string& result : arguments.texts("--result"))
+    changes.emplace_back(change).result = text_or_file(result);
+  return changes.empty() ? std::vector{change} : changes;
+}
+
+}  // namespace elsewise

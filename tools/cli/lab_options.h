@@ -1,0 +1,33 @@
+// The options that every command which reruns an agent shares.
+#pragma once
+
+#include <vector>
+
+#include "harness/experiment/change.h"
+#include "harness/experiment/lab.h"
+#include "tools/cli/command.h"
+
+namespace elsewise {
+
+std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
+
+/// How the agent is started again: --grade, --no-sandbox, --timeout and the like.
+std::vector<Option> rerun_options();
+/// What live trials may reach and spend: --upstream, --open-host, --budget and the like.
+std::vector<Option> live_options();
+/// --seed, --jobs and --fresh.
+std::vector<Option> experiment_options();
+/// --at, --result and every other way to change a run.
+std::vector<Option> change_options();
+
+LabOptions read_lab_options(const Arguments& arguments);
+SubjectOptions read_subject_options(const Arguments& arguments);
+int read_jobs(const Arguments& arguments);
+Randomness read_randomness(const Arguments& arguments);
+/// One change for each --result; one in all where there is none.
+std::vector<Change> read_changes(const Arguments& arguments);
+
+/// The text itself or, for "@FILE", the file's. "@@" stands for a leading "@".
+std::string text_or_file(const std::string& typed);
+
+}  // namespace elsewise
