@@ -45,8 +45,9 @@ std::vector<std::string> arm_row(const char* name, const Arm& arm) {
 
 std::string causation_line(const char* name, const char* meaning, const std::optional<Causation>& causation) {
   if (!causation) return "";
-  return fmt::format("{}: {} of {} ({} to {} under any coupling).\n", name, percent(causation->estimate),
-                     meaning, percent(causation->bounds.low), percent(causation->bounds.high));
+  return fmt::format("{}: {} of {} (at these rates, any coupling gives {} to {}).\n", name,
+                     percent(causation->estimate), meaning, percent(causation->bounds.low),
+                     percent(causation->bounds.high));
 }
 
 std::string arm_text(const EffectResult& result, std::size_t change) {
