@@ -58,7 +58,7 @@ inline double least_coverage(int pairs, int grid) {
 
 /// Feeds a gate trials that pass at `rate` until it decides or the default budget is spent.
 inline Gate run_gate(Gate gate, double rate, std::mt19937_64& random) {
-  while (gate.verdict() == GateVerdict::undecided && gate.used() < kDefaultGateTrials) {
+  while (gate.verdict() == GateVerdict::undecided && gate.used() < default_gate_trials) {
     gate.add(TrialResult{uniform(random) < rate});
   }
   return gate;

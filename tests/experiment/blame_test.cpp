@@ -7,17 +7,17 @@
 namespace elsewise::blame::planted {
 namespace {
 
-const Family& plain() { return kFamilies.front(); }
+const Family& plain() { return families.front(); }
 
 /// An agent whose trials break at random, or all of them.
 class Breaking : public Agent {
  public:
   Breaking(double chance, std::uint64_t world) : Agent(plain(), Temper::steady, 10, world), chance_(chance) {}
 
-  [[nodiscard]] Rerun play(const Attempt& attempt) const override {
-    Rerun rerun = Agent::play(attempt);
-    if (draw({attempt.seed, static_cast<std::uint64_t>(attempt.plan.keep)}) < chance_) rerun.passed.reset();
-    return rerun;
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    Result result = Agent::play(attempt);
+    if (draw({attempt.seed, static_cast<std::uint64_t>(attempt.setup.keep)}) < chance_) result.passed.reset();
+    return result;
   }
 
  private:
@@ -36,13 +36,14 @@ class Overlapping : public Planted {
   }
 
   // Both tools answer otherwise in every rerun, so that only an experiment can tell them apart.
-  [[nodiscard]] Rerun play(const Attempt& attempt) const override {
-    Rerun rerun{.passed = attempt.plan.keep < 3 || pinned(attempt.plan, guilty[0]) == 1, .model_calls = 1};
-    if (pinned(attempt.plan, guilty[0]) == kRecorded) rerun.passed = false;
-    for (int step = attempt.plan.keep + 1; step <= 4; ++step) {
-      rerun.moves.push_back({.step = step, .action = recorded[step - 1].is_model ? 0U : 1U, .answer = 1});
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    Result result{.passed = attempt.setup.keep < 3 || pinned(attempt.setup, guilty[0]) == 1,
+                  .model_calls = 1};
+    if (pinned(attempt.setup, guilty[0]) == as_recorded) result.passed = false;
+    for (int step = attempt.setup.keep + 1; step <= 4; ++step) {
+      result.moves.push_back({.step = step, .action = recorded[step - 1].is_model ? 0U : 1U, .answer = 1});
     }
-    return rerun;
+    return result;
   }
 };
 
@@ -54,30 +55,30 @@ class DrawsAnId : public Planted {
     for (int step = 1; step <= 5; ++step) recorded.push_back({{.step = step}, true, 1});
   }
 
-  [[nodiscard]] Rerun play(const Attempt& attempt) const override {
-    const Plan& plan = attempt.plan;
-    const std::uint64_t id = plan.keep >= 2 ? 0 : attempt.seed;
-    const std::optional<Answer> pin = pinned(plan, 4);
-    const bool misuses = pin ? pin == kRecorded && id == 0 : plan.keep >= 4 || draw({attempt.seed}) < 0.5;
-    Rerun rerun{.passed = !misuses, .model_calls = 5 - plan.keep};
-    if (plan.keep < 2) rerun.moves.push_back({.step = 2, .action = id, .answer = 1});
-    if (plan.keep < 4) rerun.moves.push_back({.step = 4, .action = misuses ? id : id + 1, .answer = 1});
-    return rerun;
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    const Setup& setup = attempt.setup;
+    const std::uint64_t id = setup.keep >= 2 ? 0 : attempt.seed;
+    const std::optional<Answer> pin = pinned(setup, 4);
+    const bool misuses = pin ? pin == as_recorded && id == 0 : setup.keep >= 4 || draw({attempt.seed}) < 0.5;
+    Result result{.passed = !misuses, .model_calls = 5 - setup.keep};
+    if (setup.keep < 2) result.moves.push_back({.step = 2, .action = id, .answer = 1});
+    if (setup.keep < 4) result.moves.push_back({.step = 4, .action = misuses ? id : id + 1, .answer = 1});
+    return result;
   }
 };
 
 }  // namespace
 
 TEST_CASE("every family of planted faults gets its verdict") {
-  for (const Family& family : kFamilies) {
+  for (const Family& family : families) {
     CAPTURE(family.name);
     int right = 0;
     for (std::uint64_t world = 0; world < 20; ++world) {
       Agent agent(family, Temper::steady, 12, world);
-      const Findings findings = find_blame(agent, {.seed = world});
-      CHECK_FALSE(agent.blames_an_innocent(findings));
-      right += static_cast<int>(findings.verdict == family.verdict && findings.relation == family.relation &&
-                                agent.is_solved_by(findings));
+      const Diagnosis diagnosis = find_blame(agent, {.seed = world});
+      CHECK_FALSE(agent.blames_an_innocent(diagnosis));
+      right += static_cast<int>(diagnosis.verdict == family.verdict &&
+                                diagnosis.relation == family.relation && agent.is_solved_by(diagnosis));
     }
     CHECK(right >= 17);
   }
@@ -87,15 +88,15 @@ TEST_CASE("the interval covers the true rise, and the repair passes") {
   int covered = 0;
   for (std::uint64_t world = 0; world < 100; ++world) {
     Agent agent(plain(), Temper::restless, 10, world);
-    const Findings findings = find_blame(agent, {.seed = world});
-    covered += static_cast<int>(findings.causes.at(0).interval.contains(0.7));
-    CHECK(agent.play(findings.repair.value_or(Repair{{{19}}}).attempt).passed == true);
+    const Diagnosis diagnosis = find_blame(agent, {.seed = world});
+    covered += static_cast<int>(diagnosis.causes.at(0).interval.contains(0.7));
+    CHECK(agent.play(diagnosis.repair.value_or(Repair{{{19}}}).attempt).passed == true);
   }
   CHECK(covered >= 93);
 }
 
 TEST_CASE("a larger budget asks for the same trials first, and no budget is overspent") {
-  for (const Family& family : kFamilies) {
+  for (const Family& family : families) {
     Agent whole(family, Temper::restless, 12, 3);
     find_blame(whole, {});
     for (const int budget : {0, 60, 300, 900}) {
@@ -104,48 +105,48 @@ TEST_CASE("a larger budget asks for the same trials first, and no budget is over
       REQUIRE(part.asked.size() <= whole.asked.size());
       CHECK(std::equal(
           part.asked.begin(), part.asked.end(), whole.asked.begin(),
-          [](const Attempt& a, const Attempt& b) { return a.plan == b.plan && a.seed == b.seed; }));
+          [](const Attempt& a, const Attempt& b) { return a.setup == b.setup && a.seed == b.seed; }));
     }
   }
 }
 
 TEST_CASE("a spent budget says what was narrowed down and what more would cost") {
   Agent agent(plain(), Temper::steady, 20, 1);
-  const Findings findings = find_blame(agent, {.budget = 150, .seed = 1});
-  CHECK(findings.verdict == Verdict::inconclusive);
-  CHECK(findings.limit == Limit::model_calls);
-  const auto [first, last] = findings.narrowed.value_or(std::pair(0, 0));
+  const Diagnosis diagnosis = find_blame(agent, {.budget = 150, .seed = 1});
+  CHECK(diagnosis.verdict == Verdict::inconclusive);
+  CHECK(diagnosis.limit == Limit::model_calls);
+  const auto [first, last] = diagnosis.narrowed.value_or(std::pair(0, 0));
   CHECK(first <= agent.guilty[0]);
   CHECK(last >= agent.guilty[0]);
-  CHECK(find_blame(agent, {.budget = 150 + 2 * findings.more_calls, .seed = 1}).verdict == Verdict::step);
+  CHECK(find_blame(agent, {.budget = 150 + 2 * diagnosis.more_calls, .seed = 1}).verdict == Verdict::step);
 }
 
 TEST_CASE("a standing fault with no candidate is doomed, and blames nothing") {
   Agent agent({.in_tools = true, .again = 1}, Temper::steady, 10, 0);
-  const Findings findings = find_blame(agent, {});
-  CHECK(findings.verdict == Verdict::doomed);
-  CHECK(findings.causes.empty());
+  const Diagnosis diagnosis = find_blame(agent, {});
+  CHECK(diagnosis.verdict == Verdict::doomed);
+  CHECK(diagnosis.causes.empty());
 }
 
 TEST_CASE("two causes that are both needed share the blame, and one repair is enough") {
   Agent agent({.faults = 2, .in_tools = true, .again = 0, .relation = Relation::together}, Temper::steady, 10,
               0);
-  const Findings findings = find_blame(agent, {});
-  CHECK(findings.causes.at(0).share == doctest::Approx(0.5));
-  CHECK(findings.repair.value_or(Repair{}).attempt.plan.pins.size() == 1);
+  const Diagnosis diagnosis = find_blame(agent, {});
+  CHECK(diagnosis.causes.at(0).share == doctest::Approx(0.5));
+  CHECK(diagnosis.repair.value_or(Repair{}).attempt.setup.pins.size() == 1);
 }
 
 TEST_CASE("two causes that are each enough need two repairs") {
   Agent agent({.faults = 2, .relation = Relation::alone}, Temper::steady, 10, 0);
-  CHECK(find_blame(agent, {}).repair.value_or(Repair{}).attempt.plan.pins.size() == 2);
+  CHECK(find_blame(agent, {}).repair.value_or(Repair{}).attempt.setup.pins.size() == 2);
 }
 
 TEST_CASE("of tools that overlap, the one whose repair passes is blamed") {
   for (const int wrong : {2, 3}) {
     Overlapping subject(wrong);
-    const Findings findings = find_blame(subject, {});
-    CHECK(subject.is_solved_by(findings));
-    CHECK(findings.causes.at(0).batch.empty());
+    const Diagnosis diagnosis = find_blame(subject, {});
+    CHECK(subject.is_solved_by(diagnosis));
+    CHECK(diagnosis.causes.at(0).batch.empty());
   }
 }
 
@@ -160,9 +161,9 @@ TEST_CASE("a few broken trials are borne, and many end the inquiry") {
   Breaking few(0.05, 2);
   CHECK(few.is_solved_by(find_blame(few, {})));
   Breaking all(1, 2);
-  const Findings findings = find_blame(all, {});
-  CHECK(findings.verdict == Verdict::inconclusive);
-  CHECK(findings.limit == Limit::broken);
+  const Diagnosis diagnosis = find_blame(all, {});
+  CHECK(diagnosis.verdict == Verdict::inconclusive);
+  CHECK(diagnosis.limit == Limit::broken);
 }
 
 }  // namespace elsewise::blame::planted

@@ -38,7 +38,7 @@ struct Family {
   double flakiness = 0;  // the chance that the grader fails a good run
 };
 
-inline constexpr std::array kFamilies{
+inline constexpr std::array families{
     Family{.name = "a bad decision, made 30% of the time"},
     Family{.name = "a habit, made 90% of the time", .again = 0.9},
     Family{.name = "each later turn recovers with chance 2%", .recovery = 0.02},
@@ -77,32 +77,32 @@ inline constexpr std::array kFamilies{
 enum class Temper { steady, restless };
 
 /// What the simulated subjects share: a recording, the guilty steps, and a log of what was asked.
-class Planted : public Subject {
+class Planted : public Case {
  public:
   std::vector<int> guilty;
   std::vector<Attempt> asked;
 
   [[nodiscard]] const std::vector<RecordedStep>& steps() const override { return recorded; }
   std::vector<std::vector<Pin>> candidates() override { return {}; }
-  std::vector<Rerun> rerun(std::span<const Attempt> attempts) override {
-    std::vector<Rerun> results;
+  std::vector<Result> rerun(std::span<const Attempt> attempts) override {
+    std::vector<Result> results;
     for (const Attempt& attempt : attempts) results.push_back(play(asked.emplace_back(attempt)));
     return results;
   }
-  [[nodiscard]] virtual Rerun play(const Attempt& attempt) const = 0;
+  [[nodiscard]] virtual Result play(const Attempt& attempt) const = 0;
 
   [[nodiscard]] bool is_guilty(int step) const { return std::ranges::count(guilty, step) > 0; }
-  [[nodiscard]] bool blames_an_innocent(const Findings& findings) const {
-    return !std::ranges::all_of(findings.causes, [&](const Cause& cause) { return is_guilty(cause.step); });
+  [[nodiscard]] bool blames_an_innocent(const Diagnosis& diagnosis) const {
+    return !std::ranges::all_of(diagnosis.causes, [&](const Cause& cause) { return is_guilty(cause.step); });
   }
-  [[nodiscard]] bool is_solved_by(const Findings& findings) const {
-    return findings.causes.size() == guilty.size() && !blames_an_innocent(findings);
+  [[nodiscard]] bool is_solved_by(const Diagnosis& diagnosis) const {
+    return diagnosis.causes.size() == guilty.size() && !blames_an_innocent(diagnosis);
   }
 
  protected:
-  static std::optional<Answer> pinned(const Plan& plan, int step) {
-    const auto pin = std::ranges::find(plan.pins, step, &Pin::step);
-    return pin == plan.pins.end() ? std::nullopt : std::optional(pin->answer);
+  static std::optional<Answer> pinned(const Setup& setup, int step) {
+    const auto pin = std::ranges::find(setup.pins, step, &Pin::step);
+    return pin == setup.pins.end() ? std::nullopt : std::optional(pin->answer);
   }
 
   std::vector<RecordedStep> recorded;
@@ -134,56 +134,56 @@ class Agent : public Planted {
     return {pins};
   }
 
-  [[nodiscard]] Rerun play(const Attempt& attempt) const override { return act(attempt, false); }
+  [[nodiscard]] Result play(const Attempt& attempt) const override { return act(attempt, false); }
 
  private:
   // An answer is a harmless choice from 0 to 3, or one of these.
-  static constexpr Answer kFault = 4;
-  static constexpr Answer kEcho = 5;  // of an earlier fault
-  static constexpr Answer kRecovery = 6;
+  static constexpr Answer fault = 4;
+  static constexpr Answer echo = 5;  // of an earlier fault
+  static constexpr Answer recovery = 6;
 
   static bool is_model(int step) { return step % 2 == 1; }
 
   [[nodiscard]] double luck(const Attempt& attempt, int step, std::uint64_t purpose) const {
-    std::uint64_t own = attempt.plan.keep + 1;
-    for (const Pin& pin : attempt.plan.pins)
+    std::uint64_t own = attempt.setup.keep + 1;
+    for (const Pin& pin : attempt.setup.pins)
       own = own * 1009 + static_cast<std::uint64_t>(pin.step * 8 + pin.answer);
     const bool seeded = temper_ == Temper::steady && step <= last_;  // the grader takes no seed
     return draw({world_, attempt.seed, static_cast<std::uint64_t>(step), purpose, seeded ? 0 : own});
   }
 
   [[nodiscard]] Answer answer(const Attempt& attempt, int step, bool astray, bool recording) const {
-    if (is_guilty(step) && (recording || luck(attempt, step, 1) < family_.again)) return kFault;
-    if (astray && is_model(step) && !recording && luck(attempt, step, 2) < family_.recovery) return kRecovery;
-    if (astray && (step == last_ || (family_.stateful && !is_model(step)))) return kEcho;
+    if (is_guilty(step) && (recording || luck(attempt, step, 1) < family_.again)) return fault;
+    if (astray && is_model(step) && !recording && luck(attempt, step, 2) < family_.recovery) return recovery;
+    if (astray && (step == last_ || (family_.stateful && !is_model(step)))) return echo;
     return is_model(step) && temper_ == Temper::restless ? static_cast<int>(4 * luck(attempt, step, 3)) : 0;
   }
 
-  [[nodiscard]] Rerun act(const Attempt& attempt, bool recording) const {
-    const int keep = attempt.plan.keep;
+  [[nodiscard]] Result act(const Attempt& attempt, bool recording) const {
+    const int keep = attempt.setup.keep;
     const int faults_to_fail = family_.relation == Relation::together ? 2 : 1;
-    Rerun rerun{.same_until = keep};
+    Result result{.same_until = keep};
     int faults = 0;
     Answer previous = 0;
     for (int step = 1; step <= last_; ++step) {
-      const std::optional<Answer> pin = pinned(attempt.plan, step);
-      Answer now =
-          pin.value_or(step <= keep ? kRecorded : answer(attempt, step, faults >= faults_to_fail, recording));
-      if (now == kRecorded) now = recorded[step - 1].move.answer;
-      if (now == kFault) ++faults;
-      if (now == kEcho) faults = faults_to_fail;
-      if (now == kRecovery) faults = 0;
+      const std::optional<Answer> pin = pinned(attempt.setup, step);
+      Answer now = pin.value_or(step <= keep ? as_recorded
+                                             : answer(attempt, step, faults >= faults_to_fail, recording));
+      if (now == as_recorded) now = recorded[step - 1].move.answer;
+      if (now == fault) ++faults;
+      if (now == echo) faults = faults_to_fail;
+      if (now == recovery) faults = 0;
       const auto call = static_cast<std::uint64_t>(8 * step + (is_model(step) ? 0 : previous));
       previous = now;
       if (step <= keep) continue;
-      rerun.moves.push_back({.step = step, .call = call, .action = 8 * call + now, .answer = now});
-      rerun.model_calls += static_cast<int>(is_model(step) && !pin);
+      result.moves.push_back({.step = step, .call = call, .action = 8 * call + now, .answer = now});
+      result.model_calls += static_cast<int>(is_model(step) && !pin);
       const bool reworded = is_model(step) && temper_ == Temper::restless;
-      if (!recording && rerun.same_until == step - 1 && !reworded && now == recorded[step - 1].move.answer)
-        ++rerun.same_until;
+      if (!recording && result.same_until == step - 1 && !reworded && now == recorded[step - 1].move.answer)
+        ++result.same_until;
     }
-    rerun.passed = previous != kEcho && luck(attempt, last_ + 1, 4) >= family_.flakiness;
-    return rerun;
+    result.passed = previous != echo && luck(attempt, last_ + 1, 4) >= family_.flakiness;
+    return result;
   }
 
   Family family_;
@@ -202,22 +202,22 @@ class NoisyChain : public Planted {
       recorded.push_back({.move = move(step, is_guilty(step) ? 1 : 0), .model_calls = 1});
   }
 
-  [[nodiscard]] Rerun play(const Attempt& attempt) const override {
-    const int keep = attempt.plan.keep;
-    Rerun rerun{.passed = true, .same_until = keep};
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    const int keep = attempt.setup.keep;
+    Result result{.passed = true, .same_until = keep};
     for (int step = 1; step <= std::ssize(recorded); ++step) {
       const double luck = draw({world_, attempt.seed, static_cast<std::uint64_t>(step)});
       const Answer live = luck < (is_guilty(step) ? 1 - 0.7 * 0.95 : 0.05) ? 1 : 0;
       const Answer was = recorded[step - 1].move.answer;
-      Answer now = pinned(attempt.plan, step).value_or(step <= keep ? was : live);
-      if (now == kRecorded) now = was;
-      if (now == 1) rerun.passed = false;
+      Answer now = pinned(attempt.setup, step).value_or(step <= keep ? was : live);
+      if (now == as_recorded) now = was;
+      if (now == 1) result.passed = false;
       if (step <= keep) continue;
-      rerun.moves.push_back(move(step, now));
-      ++rerun.model_calls;
-      if (rerun.same_until == step - 1 && now == was) ++rerun.same_until;
+      result.moves.push_back(move(step, now));
+      ++result.model_calls;
+      if (result.same_until == step - 1 && now == was) ++result.same_until;
     }
-    return rerun;
+    return result;
   }
 
  private:

@@ -22,12 +22,12 @@ Score score(int runs, const Family& family, Options options, Make make) {
   for (int world = 0; world < runs; ++world) {
     auto subject = make(world);
     options.seed = world;
-    const Findings findings = find_blame(subject, options);
-    score.right += findings.verdict == family.verdict && findings.relation == family.relation &&
-                   subject.is_solved_by(findings);
-    score.innocent += subject.blames_an_innocent(findings);
-    score.inconclusive += findings.verdict == Verdict::inconclusive;
-    score.model_calls += static_cast<double>(findings.model_calls);
+    const Diagnosis diagnosis = find_blame(subject, options);
+    score.right += diagnosis.verdict == family.verdict && diagnosis.relation == family.relation &&
+                   subject.is_solved_by(diagnosis);
+    score.innocent += subject.blames_an_innocent(diagnosis);
+    score.inconclusive += diagnosis.verdict == Verdict::inconclusive;
+    score.model_calls += static_cast<double>(diagnosis.model_calls);
   }
   return {score.right / runs, score.innocent / runs, score.inconclusive / runs, score.model_calls / runs};
 }
@@ -49,16 +49,16 @@ void heading(std::string_view title) {
 Score even_sweep(int runs, Temper temper, int turns, int trials) {
   Score score;
   for (int world = 0; world < runs; ++world) {
-    const Agent agent(kFamilies[0], temper, turns, world);
+    const Agent agent(families[0], temper, turns, world);
     std::pair<int, int> largest{-trials, 0};
     int before = 0;
     for (int step = -1; step < 2 * turns; step += 2) {
       int failed = 0;
       for (int i = 0; i < trials; ++i) {
-        const Rerun rerun =
+        const Result result =
             agent.play({{std::max(step, 0)}, static_cast<std::uint64_t>((step + 2) * 1000 + i)});
-        failed += static_cast<int>(rerun.passed == false);
-        score.model_calls += 1.0 * rerun.model_calls / runs;
+        failed += static_cast<int>(result.passed == false);
+        score.model_calls += 1.0 * result.model_calls / runs;
       }
       if (step > 0) largest = std::max(largest, {failed - before, step});
       before = failed;
@@ -70,7 +70,7 @@ Score even_sweep(int runs, Temper temper, int turns, int trials) {
 
 void against_even_sweep(int runs, Temper temper) {
   for (const int turns : {20, 50, 100}) {
-    const Score ours = score(runs, kFamilies[0], temper, turns);
+    const Score ours = score(runs, families[0], temper, turns);
     int trials = 1;
     Score sweep;
     // The sweep is let off at 99%: matching a perfect score would be a matter of luck.
@@ -86,7 +86,7 @@ void against_even_sweep(int runs, Temper temper) {
 void run(int runs) {
   for (const Temper temper : {Temper::steady, Temper::restless}) {
     heading(temper == Temper::steady ? "A steady agent, 20 turns" : "A restless agent, 20 turns");
-    for (const Family& family : kFamilies) print(family.name, score(runs, family, temper, 20));
+    for (const Family& family : families) print(family.name, score(runs, family, temper, 20));
     against_even_sweep(runs, temper);
   }
   heading("The noisy chain, with --min-effect 0.02");

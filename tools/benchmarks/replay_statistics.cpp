@@ -10,20 +10,20 @@
 namespace elsewise::simulation {
 namespace {
 
-constexpr int kExperiments = 1000;
-constexpr std::array<Mix, 9> kMixes{{{0.5, 0, 0},
-                                     {0.25, 0.25, 0.25},
-                                     {0.96, 0.02, 0.02},
-                                     {0, 0.02, 0.01},
-                                     {0.94, 0.05, 0},
-                                     {0.3, 0.3, 0.1},
-                                     {0.1, 0.05, 0.55},
-                                     {0.02, 0.95, 0.01},
-                                     {0, 1, 0}}};
+constexpr int experiments = 1000;
+constexpr std::array<Mix, 9> mixes{{{0.5, 0, 0},
+                                    {0.25, 0.25, 0.25},
+                                    {0.96, 0.02, 0.02},
+                                    {0, 0.02, 0.01},
+                                    {0.94, 0.05, 0},
+                                    {0.3, 0.3, 0.1},
+                                    {0.1, 0.05, 0.55},
+                                    {0.02, 0.95, 0.01},
+                                    {0, 1, 0}}};
 
 /// The mean of `experiment(random)` over seeded repeats.
 template <typename Experiment>
-double mean_of(Experiment experiment, int repeats = kExperiments) {
+double mean_of(Experiment experiment, int repeats = experiments) {
   double sum = 0;
   for (int seed = 0; seed < repeats; ++seed) {
     std::mt19937_64 random(seed);
@@ -61,8 +61,8 @@ void coverage() {
   fmt::print(
       "\nCoverage in {} experiments\n  always helped harmed  10 pairs  40 pairs  stopped  (read as they "
       "finish)\n",
-      kExperiments);
-  for (const Mix& mix : kMixes) {
+      experiments);
+  for (const Mix& mix : mixes) {
     const auto fixed = [&](int count) {
       return mean_of([&](auto& random) {
         return summarize_pairs(drawn(count, [&] { return mix.draw(random); }))
@@ -131,26 +131,26 @@ void pairing() {
 }
 
 void gates() {
-  constexpr int kScenarios = 50;
-  fmt::print("\n{} suites of {} scenarios that each ask for 0.8, {} trials at most\n", kExperiments,
-             kScenarios, kDefaultGateTrials);
-  const Gate fresh = Gate::pass_rate(Side::at_least, 0.8, {.gates = kScenarios});
+  constexpr int scenarios = 50;
+  fmt::print("\n{} suites of {} scenarios that each ask for 0.8, {} trials at most\n", experiments, scenarios,
+             default_gate_trials);
+  const Gate fresh = Gate::pass_rate(Side::at_least, 0.8, {.gates = scenarios});
   for (const auto& [first, others] : {std::pair{0.8, 0.8}, {0.95, 0.95}, {0.6, 0.95}, {1, 1}}) {
     double green = 0;
     double trials = 0;
     const double red = mean_of([&](auto& random) {
       std::array<int, 3> verdicts{};
-      for (int i = 0; i < kScenarios; ++i) {
+      for (int i = 0; i < scenarios; ++i) {
         const Gate gate = run_gate(fresh, i == 0 ? first : others, random);
         ++verdicts.at(static_cast<int>(gate.verdict()));
         trials += gate.used();
       }
-      green += verdicts.at(static_cast<int>(GateVerdict::pass)) == kScenarios;
+      green += verdicts.at(static_cast<int>(GateVerdict::pass)) == scenarios;
       return verdicts.at(static_cast<int>(GateVerdict::fail)) > 0;
     });
     fmt::print(
         "  one at {:4}, the rest at {:4}: any fail {:.3f}, all pass {:.3f}, {:.0f} trials a scenario\n",
-        first, others, red, green / kExperiments, trials / kExperiments / kScenarios);
+        first, others, red, green / experiments, trials / experiments / scenarios);
   }
 }
 

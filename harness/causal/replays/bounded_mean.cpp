@@ -15,7 +15,7 @@ namespace {
 using Counts = std::map<double, int>;
 
 /// The fixed-size bound costs the square of the size. Past this, the sequential one stands in for it.
-constexpr int kLargestFixedSample = 4000;
+constexpr int largest_fixed_sample = 4000;
 
 /// The gambler splits the purse evenly among these shares of wealth to stake. They crowd towards both ends
 /// because long experiments are won by small stakes and near-constant ones by staking everything.
@@ -100,7 +100,7 @@ Interval BoundedSample::sequential_interval(double level) const {
 }
 
 Interval BoundedSample::fixed_interval(double level) const {
-  if (size_ > kLargestFixedSample) return sequential_interval(level);
+  if (size_ > largest_fixed_sample) return sequential_interval(level);
   const auto bound = [&](const Counts& counts) {
     return last_holding(1, 0,
                         [&](double mean) { return chance_of_average_below(counts, mean) > (1 - level) / 2; });

@@ -7,9 +7,9 @@
 namespace elsewise {
 namespace {
 
-constexpr std::array kRates{0.005, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 0.95, 0.98, 0.9995};
-constexpr double kCertain = kRates.back();
-constexpr double kFlatPrior = 0.2;
+constexpr std::array level_rates{0.005, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 0.95, 0.98, 0.9995};
+constexpr double certain = level_rates.back();
+constexpr double flat_prior = 0.2;
 
 /// A failure rate that runs straight from the start of the run to its end.
 struct Line {
@@ -20,25 +20,26 @@ struct Line {
   [[nodiscard]] double at(double place) const { return start + (end - start) * place; }
 };
 
-/// Level lines, one for each of kRates, then those that climb to certainty as chances to recover run out.
-constexpr auto kLines = [] {
-  constexpr std::array kStarts{0.15, 0.35, 0.55, 0.7, 0.85};
-  std::array<Line, kRates.size() + kStarts.size()> lines{};
+/// Level lines, one for each of level_rates, then those that climb to certainty as chances to recover run
+/// out.
+constexpr auto all_lines = [] {
+  constexpr std::array starts{0.15, 0.35, 0.55, 0.7, 0.85};
+  std::array<Line, level_rates.size() + starts.size()> lines{};
   auto* next = lines.begin();
-  for (const double rate : kRates) *next++ = {rate, rate, rate == kCertain ? 0.5 : 0.025};
-  for (const double start : kStarts) *next++ = {start, kCertain, 0.05};
+  for (const double rate : level_rates) *next++ = {rate, rate, rate == certain ? 0.5 : 0.025};
+  for (const double start : starts) *next++ = {start, certain, 0.05};
   return lines;
 }();
 
-using ByLine = std::array<double, kLines.size()>;
+using ByLine = std::array<double, all_lines.size()>;
 
 /// The log likelihood of each line, over the first 0, 1, 2... sites.
 std::vector<ByLine> running_fit(std::span<const Site> sites) {
   std::vector<ByLine> fits(1);
   for (const Site& site : sites) {
     ByLine fit = fits.back();
-    for (std::size_t i = 0; i < kLines.size() && site.failed + site.passed > 0; ++i) {
-      const double rate = kLines.at(i).at(site.place);
+    for (std::size_t i = 0; i < all_lines.size() && site.failed + site.passed > 0; ++i) {
+      const double rate = all_lines.at(i).at(site.place);
       fit.at(i) += site.failed * std::log(rate) + site.passed * std::log(1 - rate);
     }
     fits.push_back(fit);
@@ -63,14 +64,14 @@ Scaled likelihood_between(const ByLine& from, const ByLine& to) {
 /// A jump at `place` from a level line to any line above it. Its `chance` is the log likelihood.
 Jump weigh_jump(double place, const Scaled& before, const Scaled& after) {
   Jump sum;
-  for (std::size_t i = 0; i < kLines.size(); ++i) {
-    const Line& line = kLines.at(i);
-    const auto lower = std::ranges::lower_bound(kRates, line.at(place) - 0.01) - kRates.begin();
+  for (std::size_t i = 0; i < all_lines.size(); ++i) {
+    const Line& line = all_lines.at(i);
+    const auto lower = std::ranges::lower_bound(level_rates, line.at(place) - 0.01) - level_rates.begin();
     for (std::ptrdiff_t low = 0; low < lower; ++low) {
       const double weight =
           line.prior / static_cast<double>(lower) * before.relative.at(low) * after.relative.at(i);
       sum.chance += weight;
-      sum.before += weight * kRates.at(low);
+      sum.before += weight * level_rates.at(low);
       sum.after += weight * line.at(place);
       sum.slope += weight * (line.end - line.start);
     }
@@ -81,7 +82,7 @@ Jump weigh_jump(double place, const Scaled& before, const Scaled& after) {
 
 double weigh_flat(const Scaled& all) {
   double mean = 0;
-  for (const double value : all.relative) mean += value / kLines.size();
+  for (const double value : all.relative) mean += value / all_lines.size();
   return std::log(mean) + all.scale;
 }
 
@@ -127,7 +128,7 @@ ChangePoint locate_change(std::span<const Site> sites) {
   for (Jump& jump : belief.jumps) jump.chance /= total;
   const double against_flat =
       peak + std::log(total / suspicion) - weigh_flat(likelihood_between(fits.front(), fits.back()));
-  belief.flat = kFlatPrior / (kFlatPrior + (1 - kFlatPrior) * std::exp(against_flat));
+  belief.flat = flat_prior / (flat_prior + (1 - flat_prior) * std::exp(against_flat));
   return belief;
 }
 

@@ -10,11 +10,10 @@ namespace {
 /// Whether, wherever a line is drawn, the two samples give `needed` evidence of lying on opposite sides of
 /// it.
 bool is_lower(const BoundedSample& today, const BoundedSample& earlier, double needed) {
-  constexpr int kLines = 200;
-  for (int i = 0; i < kLines; ++i) {
+  constexpr int lines = 200;
+  for (int i = 0; i < lines; ++i) {
     // Each factor is taken at its weakest between two lines, so the grid misses nothing.
-    const double evidence =
-        today.evidence_below(1.0 * i / kLines) * earlier.evidence_above((i + 1.0) / kLines);
+    const double evidence = today.evidence_below(1.0 * i / lines) * earlier.evidence_above((i + 1.0) / lines);
     if (!(evidence >= needed)) return false;
   }
   return true;
@@ -43,9 +42,9 @@ Gate Gate::no_worse_than(Baseline baseline, SuiteRisk risk) {
 }
 
 std::optional<int> Gate::fewest_to_pass() const {
-  constexpr int kMostTrials = 100'000;
+  constexpr int most_trials = 100'000;
   BoundedSample flawless(range_);
-  while (flawless.size() < kMostTrials) {
+  while (flawless.size() < most_trials) {
     flawless.add(side_ == Side::at_least ? range_.high : range_.low);
     if (is_met_by(flawless)) return flawless.size();
   }

@@ -14,7 +14,7 @@
 namespace elsewise {
 
 /// Trials (or pairs) that a gate may use before it is left undecided. docs/methods.md says why this many.
-inline constexpr int kDefaultGateTrials = 300;
+inline constexpr int default_gate_trials = 300;
 
 enum class GateVerdict { pass, fail, undecided };
 enum class Side { at_least, at_most };

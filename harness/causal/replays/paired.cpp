@@ -107,7 +107,7 @@ std::optional<Causation> helped_share(const PairTable& table, double among) {
 /// The Mantel-Haenszel test, one-sided at 5%. It compares within runs, since easy and hard runs alone would
 /// make the arms look alike.
 Coupling measure_coupling(Pairs pairs) {
-  constexpr double kCritical = 1.645;
+  constexpr double critical = 1.645;
   double excess = 0;
   double variance = 0;
   for (const auto& [id, cluster] : by_cluster(pairs)) {
@@ -125,7 +125,7 @@ Coupling measure_coupling(Pairs pairs) {
   Coupling coupling{.agreement = agreement, .chance_agreement = agreement - 2 * excess / table.total()};
   if (variance > 0) {
     coupling.verdict =
-        excess - 0.5 > kCritical * std::sqrt(variance) ? Coupled::coupled : Coupled::not_coupled;
+        excess - 0.5 > critical * std::sqrt(variance) ? Coupled::coupled : Coupled::not_coupled;
   }
   return coupling;
 }

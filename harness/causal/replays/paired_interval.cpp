@@ -10,7 +10,7 @@ namespace elsewise {
 namespace {
 
 /// Past this variance of helped minus harmed, the score is normal to within rounding.
-constexpr double kNormalVariance = 100;
+constexpr double normal_variance = 100;
 
 /// The most likely chance that a pair is discordant, if the difference is `effect`.
 double likeliest_discordance(const Discordance& seen, double effect) {
@@ -33,19 +33,19 @@ double squared_score(const Discordance& seen, double effect) {
 /// Calls `visit(count, its probability)` for every binomial count that is not vanishingly rare.
 template <typename Visit>
 void each_count(int n, double chance, Visit visit) {
-  constexpr double kNegligible = 1e-10;
+  constexpr double negligible = 1e-10;
   if (chance <= 0 || chance >= 1) return visit(chance <= 0 ? 0 : n, 1.0);
   const int mode = std::min(n, static_cast<int>((n + 1) * chance));
   const double odds = chance / (1 - chance);
   const double peak = std::exp(std::lgamma(n + 1) - std::lgamma(mode + 1) - std::lgamma(n - mode + 1) +
                                mode * std::log(odds) + n * std::log1p(-chance));
   double mass = peak;
-  for (int k = mode; mass > kNegligible; ++k) {
+  for (int k = mode; mass > negligible; ++k) {
     visit(k, mass);
     mass *= odds * (n - k) / (k + 1);
   }
   mass = peak;
-  for (int k = mode; (mass *= k / (odds * (n - k + 1))) > kNegligible; --k) visit(k - 1, mass);
+  for (int k = mode; (mass *= k / (odds * (n - k + 1))) > negligible; --k) visit(k - 1, mass);
 }
 
 double normal_p_value(const Discordance& seen, double effect) {
@@ -68,7 +68,7 @@ double exact_p_value(const Discordance& seen, double effect, double discordance)
 
 /// Whether the test keeps `effect` at any discordance within three standard errors of the likeliest.
 bool is_kept(const Discordance& seen, double effect, double error) {
-  if (variance(seen, effect) > kNormalVariance) return normal_p_value(seen, effect) > error;
+  if (variance(seen, effect) > normal_variance) return normal_p_value(seen, effect) > error;
   const double angle = std::asin(std::sqrt(likeliest_discordance(seen, effect)));
   const double standard_error = 0.5 / std::sqrt(seen.pairs);
   for (int i = -6; i <= 6; ++i) {
@@ -80,14 +80,14 @@ bool is_kept(const Discordance& seen, double effect, double error) {
 
 /// An exact p-value rises in jerks, so the first difference that it keeps is sought from the outside in.
 double lower_bound(const Discordance& seen, double error) {
-  constexpr int kStrides = 100;
+  constexpr int strides = 100;
   const double estimate = static_cast<double>(seen.helped - seen.harmed) / seen.pairs;
   const auto kept = [&](double effect) { return is_kept(seen, effect, error); };
   double outside = last_holding(
       estimate, -1, [&](double effect) { return normal_p_value(seen, effect) > std::pow(error, 4); });
-  const double stride = (estimate - outside) / kStrides;
+  const double stride = (estimate - outside) / strides;
   if (stride <= 0) return outside;
-  for (int i = 1; i < kStrides && !kept(outside + stride); ++i) outside += stride;
+  for (int i = 1; i < strides && !kept(outside + stride); ++i) outside += stride;
   return last_holding(outside + stride, outside, kept);
 }
 

@@ -8,22 +8,22 @@
 namespace elsewise::blame {
 namespace {
 
-constexpr std::size_t kMostCauses = 4;
+constexpr std::size_t most_causes = 4;
 /// A further rise is pursued if the curve leaves at least this much room for it.
-constexpr double kRoom = 0.25;
+constexpr double least_room = 0.25;
 
-/// Whether trials of `plan` fail far less often than `rate`: a sequential test against a third of it.
-bool fails_less(Reruns& reruns, const Plan& plan, double rate) {
-  constexpr double kOddsToGoOn = 5;
-  constexpr double kOddsToStop = 40;
-  constexpr int kMostTrials = 16;
+/// Whether trials of `setup` fail far less often than `rate`: a sequential test against a third of it.
+bool fails_less(Reruns& reruns, const Setup& setup, double rate) {
+  constexpr double odds_to_go_on = 5;
+  constexpr double odds_to_stop = 40;
+  constexpr int most_trials = 16;
   const double same = std::min(rate, 0.9);
   const double less = same / 3;
-  for (int i = 0; i < kMostTrials; ++i) {
-    const Count seen = count(reruns.of(plan));
+  for (int i = 0; i < most_trials; ++i) {
+    const Count seen = count(reruns.of(setup));
     const double odds = std::pow(less / same, seen.failed) * std::pow((1 - less) / (1 - same), seen.passed);
-    if (odds >= kOddsToGoOn || odds <= 1 / kOddsToStop) return odds > 1;
-    reruns.run(plan, 1);
+    if (odds >= odds_to_go_on || odds <= 1 / odds_to_stop) return odds > 1;
+    reruns.run(setup, 1);
   }
   return false;
 }
@@ -31,26 +31,26 @@ bool fails_less(Reruns& reruns, const Plan& plan, double rate) {
 /// Whether reruns from the start fail clearly less often than from `fork`. Neither rate is well known yet, so
 /// both are sampled, and only for as long as the gap stays wide.
 bool climbs_to(Reruns& reruns, int fork) {
-  constexpr int kMostRounds = 8;
-  constexpr double kClear = 2.5;  // standard errors
-  for (int i = 0; i < kMostRounds; ++i) {
-    reruns.run(Plan{0}, 3);
+  constexpr int most_rounds = 8;
+  constexpr double clear = 2.5;  // standard errors
+  for (int i = 0; i < most_rounds; ++i) {
+    reruns.run(Setup{0}, 3);
     const Count start = count(reruns.of({0}));
     const Count end = count(reruns.of({fork}));
     const double gap = end.failure_rate() - start.failure_rate();
-    if (gap < kRoom / 2) return false;
+    if (gap < least_room / 2) return false;
     const double rate = Count{start.failed + end.failed, start.passed + end.passed}.failure_rate();
-    if (gap > kClear * std::sqrt(rate * (1 - rate) * (1.0 / start.total() + 1.0 / end.total()))) return true;
-    reruns.run(Plan{fork}, 3);
+    if (gap > clear * std::sqrt(rate * (1 - rate) * (1.0 / start.total() + 1.0 / end.total()))) return true;
+    reruns.run(Setup{fork}, 3);
   }
   return false;
 }
 
 std::optional<Lead> locate(Search& search) {
-  constexpr int kMostProbes = 30;
-  constexpr double kSure = 0.85;
-  for (int i = 0; i < kMostProbes && !search.lead(kSure) && search.flat() < kSure; ++i) search.probe();
-  return search.lead(kSure);
+  constexpr int most_probes = 30;
+  constexpr double sure = 0.85;
+  for (int i = 0; i < most_probes && !search.lead(sure) && search.flat() < sure; ++i) search.probe();
+  return search.lead(sure);
 }
 
 /// Searches a stretch, and gives its two best leads to `confirm` until one holds.
@@ -79,10 +79,10 @@ bool pursue_rise(Inquiry& inquiry, int first, int last) {
 }
 
 /// Whether reruns all but agree on one action at this step, and it is not the recorded one.
-bool was_a_fluke(Reruns& reruns, int step, const Plan& plan) {
-  constexpr int kLooks = 8;
-  reruns.run(plan, std::max(0, kLooks - static_cast<int>(reruns.of(plan).size())));
-  const Trials trials = reruns.of(plan);
+bool was_a_fluke(Reruns& reruns, int step, const Setup& setup) {
+  constexpr int looks = 8;
+  reruns.run(setup, std::max(0, looks - static_cast<int>(reruns.of(setup).size())));
+  const Trials trials = reruns.of(setup);
   std::map<std::uint64_t, int> times;
   for (const Tried* tried : trials) {
     if (const Move* move = tried->move_at(step)) ++times[move->action];
@@ -97,7 +97,7 @@ bool was_a_fluke(Reruns& reruns, int step, const Plan& plan) {
 // only a fluke, and any other step must show a rise without them.
 bool pursue_precondition(Inquiry& inquiry, int last, const std::vector<Pin>& pins) {
   return pursue(Search(inquiry.reruns, 0, last, pins), [&](Lead lead) {
-    const Plan before{inquiry.reruns.fork_before(lead.fork), pins};
+    const Setup before{inquiry.reruns.fork_before(lead.fork), pins};
     if (was_a_fluke(inquiry.reruns, lead.fork, before))
       return confirm_rise(inquiry, lead, Basis::beside_later, pins);
     const Count at_last = count(inquiry.reruns.of({last}));
@@ -111,17 +111,17 @@ bool pursue_precondition(Inquiry& inquiry, int last, const std::vector<Pin>& pin
 void find_later_causes(Inquiry& inquiry) {
   Reruns& reruns = inquiry.reruns;
   const int end = reruns.forks().back();
-  while (inquiry.findings.causes.size() < kMostCauses) {
-    const int fork = reruns.fork_after(inquiry.findings.causes.back().step);
+  while (inquiry.diagnosis.causes.size() < most_causes) {
+    const int fork = reruns.fork_after(inquiry.diagnosis.causes.back().step);
     const double room = count(reruns.of({end})).failure_rate() - count(reruns.of({fork})).failure_rate();
-    if (room < kRoom || !pursue_rise(inquiry, fork, end)) return;
+    if (room < least_room || !pursue_rise(inquiry, fork, end)) return;
   }
 }
 
 void find_earlier_causes(Inquiry& inquiry) {
   Reruns& reruns = inquiry.reruns;
-  const std::vector<Cause>& causes = inquiry.findings.causes;
-  while (causes.size() < kMostCauses) {
+  const std::vector<Cause>& causes = inquiry.diagnosis.causes;
+  while (causes.size() < most_causes) {
     const Cause first = std::ranges::min(causes, {}, &Cause::step);
     const int last = reruns.fork_before(first.step);
     if (last == 0) return;
@@ -133,7 +133,7 @@ void find_earlier_causes(Inquiry& inquiry) {
     if (fails_less(reruns, {0, pins}, with_all) && pursue_precondition(inquiry, last, pins)) continue;
     // A rise before the first cause can be no larger than the rate that it reaches.
     const double rate = count(reruns.of({last})).failure_rate();
-    const bool could_rival = rate >= std::max(kRoom, 0.5 * (first.with.failure_rate() - rate));
+    const bool could_rival = rate >= std::max(least_room, 0.5 * (first.with.failure_rate() - rate));
     if (!could_rival || !climbs_to(reruns, last) || !pursue_rise(inquiry, 0, last)) return;
   }
 }

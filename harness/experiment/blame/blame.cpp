@@ -12,11 +12,11 @@
 namespace elsewise::blame {
 namespace {
 
-void inquire(Inquiry& inquiry, Hunt& hunt, Subject& subject) {
-  Findings& findings = inquiry.findings;
-  findings.verdict = hunt.run();
-  if (findings.verdict == Verdict::doomed) repair_standing_fault(inquiry, subject.candidates());
-  if (findings.verdict != Verdict::step) return;
+void inquire(Inquiry& inquiry, Hunt& hunt, Case& subject) {
+  Diagnosis& diagnosis = inquiry.diagnosis;
+  diagnosis.verdict = hunt.run();
+  if (diagnosis.verdict == Verdict::doomed) repair_standing_fault(inquiry, subject.candidates());
+  if (diagnosis.verdict != Verdict::step) return;
   find_later_causes(inquiry);
   find_earlier_causes(inquiry);
   find_masked_causes(inquiry);
@@ -31,48 +31,48 @@ std::vector<CurvePoint> curve_of(const Reruns& reruns) {
     BoundedSample failures({0, 1});
     failures.add(1, seen.failed);
     failures.add(0, seen.passed);
-    curve.push_back({keep, seen, failures.sequential_interval(1 - kError)});
+    curve.push_back({keep, seen, failures.sequential_interval(1 - total_error)});
   }
   return curve;
 }
 
-Findings conclude(const Inquiry& inquiry) {
-  Findings findings = inquiry.findings;
-  std::vector<Cause>& causes = findings.causes;
-  if (!causes.empty() && findings.verdict != Verdict::doomed) {
-    findings.verdict = causes.size() == 1 ? Verdict::step : Verdict::several;
+Diagnosis conclude(const Inquiry& inquiry) {
+  Diagnosis diagnosis = inquiry.diagnosis;
+  std::vector<Cause>& causes = diagnosis.causes;
+  if (!causes.empty() && diagnosis.verdict != Verdict::doomed) {
+    diagnosis.verdict = causes.size() == 1 ? Verdict::step : Verdict::several;
   }
   std::ranges::sort(causes, {}, [](const Cause& cause) { return std::pair(-cause.estimate, cause.step); });
   double total = 0;
   for (const Cause& cause : causes) total += cause.share;
   for (Cause& cause : causes) cause.share /= total;
-  findings.curve = curve_of(inquiry.reruns);
-  findings.model_calls = inquiry.reruns.model_calls();
-  findings.trials = static_cast<int>(inquiry.reruns.all().size());
-  findings.broken = inquiry.reruns.broken();
-  return findings;
+  diagnosis.curve = curve_of(inquiry.reruns);
+  diagnosis.model_calls = inquiry.reruns.model_calls();
+  diagnosis.trials = static_cast<int>(inquiry.reruns.all().size());
+  diagnosis.broken = inquiry.reruns.broken();
+  return diagnosis;
 }
 
 }  // namespace
 
-std::int64_t budget_of(const Subject& subject, const Options& options) {
-  constexpr double kRareEvents = 15;
-  constexpr int kShortestRun = 5;  // reruns of a very short run are often longer than it was
+std::int64_t budget_of(const Case& subject, const Options& options) {
+  constexpr double rare_events = 15;
+  constexpr int shortest_run = 5;  // reruns of a very short run are often longer than it was
   std::int64_t calls = 0;
   for (const RecordedStep& step : subject.steps()) calls += step.model_calls;
-  return options.budget.value_or(std::llround(kRareEvents / options.min_effect) *
-                                 std::max<std::int64_t>(calls, kShortestRun));
+  return options.budget.value_or(std::llround(rare_events / options.min_effect) *
+                                 std::max<std::int64_t>(calls, shortest_run));
 }
 
-Findings find_blame(Subject& subject, const Options& options) {
+Diagnosis find_blame(Case& subject, const Options& options) {
   const Budget budget{budget_of(subject, options), options.max_trials};
   Inquiry inquiry{Reruns(subject, budget, options.seed), options.min_effect};
   Hunt hunt(inquiry);
   try {
     inquire(inquiry, hunt, subject);
   } catch (const LimitReached& reached) {
-    inquiry.findings.limit = reached.limit;
-    if (inquiry.findings.verdict == Verdict::inconclusive && inquiry.findings.causes.empty())
+    inquiry.diagnosis.limit = reached.limit;
+    if (inquiry.diagnosis.verdict == Verdict::inconclusive && inquiry.diagnosis.causes.empty())
       hunt.take_stock();
   }
   return conclude(inquiry);

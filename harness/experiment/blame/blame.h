@@ -27,7 +27,7 @@ enum class Relation { unknown, together, alone, mixed };
 
 /// Something that passing reruns did in place of a cause.
 struct Alternative {
-  Answer answer = kRecorded;
+  Answer answer = as_recorded;
   int times = 0;
 };
 
@@ -57,7 +57,7 @@ struct CurvePoint {
   Interval interval;  // for this point alone
 };
 
-struct Findings {
+struct Diagnosis {
   Verdict verdict = Verdict::inconclusive;
   std::vector<Cause> causes;  // the largest first; for `doomed`, the steps whose replacement repairs it
   Relation relation = Relation::unknown;
@@ -83,9 +83,9 @@ struct Options {
 
 /// The budget given, or else the cost of 15 / min_effect whole reruns. The usual inquiry takes a tenth of
 /// that.
-std::int64_t budget_of(const Subject& subject, const Options& options);
+std::int64_t budget_of(const Case& subject, const Options& options);
 
-Findings find_blame(Subject& subject, const Options& options);
+Diagnosis find_blame(Case& subject, const Options& options);
 
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Basis basis);

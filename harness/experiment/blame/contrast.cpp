@@ -8,8 +8,8 @@
 namespace elsewise::blame {
 
 BoundedSample failure_differences() {
-  constexpr double kAllIn = 0.6;
-  return BoundedSample({-1, 1}, kAllIn);
+  constexpr double all_in = 0.6;
+  return BoundedSample({-1, 1}, all_in);
 }
 
 Interval failure_difference(const Tried& with, const Tried& without) {
@@ -18,7 +18,8 @@ Interval failure_difference(const Tried& with, const Tried& without) {
              : Pair{.treated = {without.passed}, .control = {with.passed}}.possible();
 }
 
-Contrast::Contrast(Arms arms, int rank) : arms_(std::move(arms)), error_(kError / (rank * (rank + 1.0))) {}
+Contrast::Contrast(Arms arms, int rank)
+    : arms_(std::move(arms)), error_(total_error / (rank * (rank + 1.0))) {}
 
 bool Contrast::redid_the_step(const Reruns& reruns, const Tried& tried) const {
   if (arms_.with.pins != arms_.without.pins) return false;

@@ -10,7 +10,7 @@
 
 namespace elsewise::blame {
 
-inline constexpr double kError = 0.05;
+inline constexpr double total_error = 0.05;
 
 /// Differences of failure between paired trials, with a bet suited to a step that never helps.
 BoundedSample failure_differences();
@@ -18,8 +18,8 @@ BoundedSample failure_differences();
 Interval failure_difference(const Tried& with, const Tried& without);
 
 struct Arms {
-  Plan with;
-  Plan without;
+  Setup with;
+  Setup without;
   bool by_action = false;  // whether to disregard wording when asking if a rerun did the step as recorded
 };
 
@@ -33,7 +33,9 @@ class Contrast {
 
   /// Whether the rise is shown to be above zero, and seems to be at least `min_effect`.
   [[nodiscard]] bool confirms(double min_effect) const;
-  [[nodiscard]] bool rules_out(double rise) const { return differences_.evidence_below(rise) >= 1 / kError; }
+  [[nodiscard]] bool rules_out(double rise) const {
+    return differences_.evidence_below(rise) >= 1 / total_error;
+  }
 
   [[nodiscard]] int pairs() const { return differences_.size(); }
   [[nodiscard]] double estimate() const;

@@ -8,9 +8,9 @@ namespace elsewise::blame {
 namespace {
 
 /// A lead is tested while it is still a fair bet, since the test's trials serve the search as well.
-constexpr double kWorthTesting = 0.7;
+constexpr double worth_testing = 0.7;
 /// Trials after which an empty-handed search shares its budget with the other answers.
-constexpr int kPatience = 30;
+constexpr int patience = 30;
 
 }  // namespace
 
@@ -22,14 +22,14 @@ Hunt::Hunt(Inquiry& inquiry)
 
 Verdict Hunt::run() {
   // Keeping every step costs no model call, and shows whether the outcome follows from the steps at all.
-  const Plan whole{reruns_.forks().back()};
+  const Setup whole{reruns_.forks().back()};
   if (count(reruns_.run(whole, 4)).passed > 0) reruns_.run(whole, 16);
 
   while (!sweep_.clears_every_step()) {
-    const std::optional<Lead> lead = search_.lead(kWorthTesting);
+    const std::optional<Lead> lead = search_.lead(worth_testing);
     if (!has_seen_a_pass()) {
       if (failures_to_doom() <= 0) return Verdict::doomed;
-      search_.trials() < kPatience / 2 ? search_.probe() : look_for_a_pass();
+      search_.trials() < patience / 2 ? search_.probe() : look_for_a_pass();
     } else if (!lead) {
       search_or_sweep();
     } else if (test(*lead)) {
@@ -69,8 +69,8 @@ void Hunt::look_for_a_pass() {
 void Hunt::search_or_sweep() {
   // The sweep gets most of the trials while the curve looks flat, and a few in any long search, whose curve
   // may climb without any one step doing it.
-  double share = search_.trials() > 10 * kPatience ? 0.25 : 0;
-  if (search_.flat() > 0.5 && search_.trials() > 2 * kPatience) share = 0.8;
+  double share = search_.trials() > 10 * patience ? 0.25 : 0;
+  if (search_.flat() > 0.5 && search_.trials() > 2 * patience) share = 0.8;
   const auto before = std::ssize(reruns_.all());
   if (search_.flat() < 1 && static_cast<double>(swept_) >= share * static_cast<double>(before))
     return search_.probe();
@@ -85,30 +85,30 @@ void Hunt::search_or_sweep() {
 
 bool Hunt::has_seen_a_pass() const { return std::ranges::any_of(reruns_.all(), &Tried::succeeded); }
 
-// An agent that passes `min_effect` of the time fails so often in a row with a chance of kError.
+// An agent that passes `min_effect` of the time fails so often in a row with a chance of total_error.
 int Hunt::failures_to_doom() const {
-  const double needed = std::ceil(std::log(kError) / std::log(1 - inquiry_.min_effect));
+  const double needed = std::ceil(std::log(total_error) / std::log(1 - inquiry_.min_effect));
   return static_cast<int>(needed) - count(reruns_.of({0})).failed;
 }
 
 void Hunt::take_stock() {
-  Findings& findings = inquiry_.findings;
+  Diagnosis& diagnosis = inquiry_.diagnosis;
   if (!has_seen_a_pass()) {
-    findings.more_calls = std::llround(1.2 * failures_to_doom() * reruns_.calls_after(0));
+    diagnosis.more_calls = std::llround(1.2 * failures_to_doom() * reruns_.calls_after(0));
     return;
   }
   const std::optional<Lead> likeliest = search_.lead(0);
   if (search_.flat() > 0.5 || !likeliest) {
-    findings.more_calls = sweep_.calls_to_go();
+    diagnosis.more_calls = sweep_.calls_to_go();
     return;
   }
-  findings.narrowed = search_.narrowed();
+  diagnosis.narrowed = search_.narrowed();
   const auto begun = contrasts_.find(likeliest->fork);
   const Contrast contrast = begun == contrasts_.end() ? inquiry_.contrast({}) : begun->second;
   const double searching =
-      std::log2(findings.narrowed->second - findings.narrowed->first + 1) / likeliest->rise;
+      std::log2(diagnosis.narrowed->second - diagnosis.narrowed->first + 1) / likeliest->rise;
   const int calls = reruns_.calls_after(reruns_.fork_before(likeliest->fork));
-  findings.more_calls = std::llround(2 * calls * (searching + contrast.pairs_to_go(likeliest->rise)));
+  diagnosis.more_calls = std::llround(2 * calls * (searching + contrast.pairs_to_go(likeliest->rise)));
 }
 
 }  // namespace elsewise::blame

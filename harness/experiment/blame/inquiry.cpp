@@ -18,7 +18,7 @@ std::vector<Pin> new_answers(const Reruns& reruns, const Tried& tried, int fork)
 
 /// A few trials that passed where their partners failed, by preference those that acted otherwise at `fork`.
 Trials donors_of(const Reruns& reruns, const Contrast& contrast, int fork) {
-  constexpr std::size_t kMostDonors = 5;
+  constexpr std::size_t most_donors = 5;
   Trials donors;
   Trials reworded;
   for (int i = 0; i < contrast.pairs(); ++i) {
@@ -27,7 +27,7 @@ Trials donors_of(const Reruns& reruns, const Contrast& contrast, int fork) {
     (reruns.changes(*tried, fork).empty() ? reworded : donors).push_back(tried);
   }
   if (donors.empty()) donors = reworded;
-  donors.resize(std::min(donors.size(), kMostDonors));
+  donors.resize(std::min(donors.size(), most_donors));
   return donors;
 }
 
@@ -72,25 +72,25 @@ std::vector<Alternative> alternatives(const Reruns& reruns, const Trials& trials
 }
 
 std::optional<Contrast> Inquiry::confirm(Arms arms, double expected) {
-  constexpr int kMostPairs = 300;
+  constexpr int most_pairs = 300;
   Contrast test = contrast(std::move(arms));
   while (!test.confirms(min_effect)) {
-    if (test.pairs() >= kMostPairs || test.rules_out(std::max(expected, min_effect))) return std::nullopt;
+    if (test.pairs() >= most_pairs || test.rules_out(std::max(expected, min_effect))) return std::nullopt;
     test.advance(reruns);
   }
   return test;
 }
 
 Cause& Inquiry::convict(int step, Basis basis, const Contrast& contrast) {
-  return findings.causes.emplace_back(Cause{.step = step,
-                                            .basis = basis,
-                                            .estimate = contrast.estimate(),
-                                            .interval = contrast.interval(),
-                                            .level = contrast.level(),
-                                            .with = count(contrast.with()),
-                                            .without = count(contrast.without()),
-                                            .share = contrast.estimate(),
-                                            .instead = alternatives(reruns, contrast.without(), step)});
+  return diagnosis.causes.emplace_back(Cause{.step = step,
+                                             .basis = basis,
+                                             .estimate = contrast.estimate(),
+                                             .interval = contrast.interval(),
+                                             .level = contrast.level(),
+                                             .with = count(contrast.with()),
+                                             .without = count(contrast.without()),
+                                             .share = contrast.estimate(),
+                                             .instead = alternatives(reruns, contrast.without(), step)});
 }
 
 void Inquiry::convict_batch(int fork, Basis basis, const Contrast& contrast) {
@@ -103,14 +103,14 @@ void Inquiry::convict_batch(int fork, Basis basis, const Contrast& contrast) {
   for (int step = reruns.fork_before(fork) + 1; step < fork; ++step) cause.batch.push_back(step);
   settle_on(new_answers(reruns, *donors.front(), fork));
 
-  const bool is_first = findings.causes.size() == 1;
-  if (is_first) findings.repair = {*donors.front(), donors.front()->run};
+  const bool is_first = diagnosis.causes.size() == 1;
+  if (is_first) diagnosis.repair = {*donors.front(), donors.front()->run};
   for (const Tried* donor : donors) {
     const Tried* repaired = transplant(reruns, *donor, fork);
     if (repaired == nullptr) continue;
-    cause.fix = repaired->plan.pins;
+    cause.fix = repaired->setup.pins;
     settle_on(cause.fix);
-    if (is_first) findings.repair = {*repaired, repaired->run};
+    if (is_first) diagnosis.repair = {*repaired, repaired->run};
     return;
   }
 }

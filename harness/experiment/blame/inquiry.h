@@ -1,4 +1,4 @@
-// What the stages of blame share: the trials, the error that is left to spend, and the findings so far.
+// What the stages of blame share: the trials, the error that is left to spend, and the diagnosis so far.
 #pragma once
 
 #include "harness/experiment/blame/blame.h"
@@ -9,7 +9,7 @@ namespace elsewise::blame {
 struct Inquiry {
   Reruns reruns;
   double min_effect = 0;
-  Findings findings;
+  Diagnosis diagnosis;
   int contrasts = 0;
 
   Contrast contrast(Arms arms) { return {std::move(arms), ++contrasts}; }

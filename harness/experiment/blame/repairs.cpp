@@ -9,14 +9,14 @@ namespace {
 
 using Pins = std::vector<Pin>;
 
-constexpr int kScreenTrials = 5;
+constexpr int screen_trials = 5;
 
 /// Each set whole and then, in case one of its answers does harm, each answer alone.
 std::vector<Pins> in_order_of_trial(std::vector<Pins> sets) {
-  constexpr std::size_t kMostSets = 40;
+  constexpr std::size_t most_sets = 40;
   for (const Pins& set : std::vector(sets)) {
     for (const Pin& pin : set) {
-      if (std::ranges::count(sets, Pins{pin}) == 0 && sets.size() < kMostSets) sets.push_back({pin});
+      if (std::ranges::count(sets, Pins{pin}) == 0 && sets.size() < most_sets) sets.push_back({pin});
     }
   }
   return sets;
@@ -25,11 +25,11 @@ std::vector<Pins> in_order_of_trial(std::vector<Pins> sets) {
 /// Drops ever smaller runs of pins while the rest still pass. Late ones go first: where an early answer and a
 /// later one that follows from it would each do, the early one is the fault.
 const Tried* cut_down(Reruns& reruns, const Tried* passing) {
-  for (std::ptrdiff_t run = std::ssize(passing->plan.pins) / 2; run >= 1; run /= 2) {
-    for (std::ptrdiff_t end = std::ssize(passing->plan.pins); end > 0; end -= run) {
-      Pins rest = passing->plan.pins;
+  for (std::ptrdiff_t run = std::ssize(passing->setup.pins) / 2; run >= 1; run /= 2) {
+    for (std::ptrdiff_t end = std::ssize(passing->setup.pins); end > 0; end -= run) {
+      Pins rest = passing->setup.pins;
       rest.erase(rest.begin() + std::max<std::ptrdiff_t>(0, end - run), rest.begin() + end);
-      const Tried* smaller = rest.empty() ? nullptr : reruns.first_pass(reruns.pinning(rest), kScreenTrials);
+      const Tried* smaller = rest.empty() ? nullptr : reruns.first_pass(reruns.pinning(rest), screen_trials);
       if (smaller != nullptr) passing = smaller;
     }
   }
@@ -65,30 +65,30 @@ double shapley_value(const std::vector<double>& failure, std::size_t cause, int 
 }  // namespace
 
 void repair_standing_fault(Inquiry& inquiry, const std::vector<Pins>& candidates) {
-  constexpr double kExpectedRise = 0.2;
+  constexpr double expected_rise = 0.2;
   Reruns& reruns = inquiry.reruns;
-  inquiry.findings.candidates = static_cast<int>(candidates.size());
+  inquiry.diagnosis.candidates = static_cast<int>(candidates.size());
   for (const Pins& set : in_order_of_trial(candidates)) {
-    const Tried* passing = reruns.first_pass(reruns.pinning(set), kScreenTrials);
+    const Tried* passing = reruns.first_pass(reruns.pinning(set), screen_trials);
     if (passing == nullptr) continue;
     passing = cut_down(reruns, passing);
-    for (const Pin& pin : passing->plan.pins) {
-      Plan lacking = passing->plan;
+    for (const Pin& pin : passing->setup.pins) {
+      Setup lacking = passing->setup;
       std::erase(lacking.pins, pin);
-      const std::optional<Contrast> contrast = inquiry.confirm({lacking, passing->plan}, kExpectedRise);
+      const std::optional<Contrast> contrast = inquiry.confirm({lacking, passing->setup}, expected_rise);
       if (!contrast) continue;
       inquiry.convict(pin.step, Basis::replaced, *contrast).fix = {pin};
-      inquiry.findings.repair = {*passing, passing->run};
+      inquiry.diagnosis.repair = {*passing, passing->run};
     }
-    if (inquiry.findings.causes.size() > 1) inquiry.findings.relation = Relation::alone;
-    if (inquiry.findings.repair) return;
+    if (inquiry.diagnosis.causes.size() > 1) inquiry.diagnosis.relation = Relation::alone;
+    if (inquiry.diagnosis.repair) return;
   }
 }
 
 void weigh_causes(Inquiry& inquiry) {
-  constexpr int kTrials = 8;
+  constexpr int trials_each = 8;
   Reruns& reruns = inquiry.reruns;
-  std::vector<Cause>& causes = inquiry.findings.causes;
+  std::vector<Cause>& causes = inquiry.diagnosis.causes;
   if (causes.size() < 2 || std::ranges::any_of(causes, [](const Cause& cause) { return cause.fix.empty(); }))
     return;
   std::ranges::sort(causes, {}, &Cause::step);
@@ -96,7 +96,7 @@ void weigh_causes(Inquiry& inquiry) {
   std::vector<double> failure;  // by the set that is repaired
   for (unsigned repaired = 0; repaired < 1U << causes.size(); ++repaired) {
     failure.push_back(
-        count(reruns.run(reruns.pinning(pins_for(causes, repaired, true)), kTrials)).failure_rate());
+        count(reruns.run(reruns.pinning(pins_for(causes, repaired, true)), trials_each)).failure_rate());
   }
   if (failure.front() <= failure.back()) return;
   const auto all = static_cast<unsigned>(failure.size() - 1);
@@ -106,7 +106,7 @@ void weigh_causes(Inquiry& inquiry) {
 
   std::size_t enough = 0;
   for (std::size_t i = 0; i < causes.size(); ++i) enough += static_cast<int>(still_fails(all ^ 1U << i));
-  Relation& relation = inquiry.findings.relation;
+  Relation& relation = inquiry.diagnosis.relation;
   relation = enough == causes.size() ? Relation::alone : Relation::mixed;
   if (enough == 0) relation = Relation::together;
   if (relation != Relation::mixed) {
@@ -118,8 +118,8 @@ void weigh_causes(Inquiry& inquiry) {
   for (unsigned repaired = 1; repaired < all; ++repaired) {
     if (!still_fails(repaired) && std::popcount(repaired) <= std::popcount(smallest)) smallest = repaired;
   }
-  const Tried* passing = reruns.first_pass(reruns.pinning(pins_for(causes, smallest, false)), kTrials);
-  if (passing != nullptr) inquiry.findings.repair = {*passing, passing->run};
+  const Tried* passing = reruns.first_pass(reruns.pinning(pins_for(causes, smallest, false)), trials_each);
+  if (passing != nullptr) inquiry.diagnosis.repair = {*passing, passing->run};
 }
 
 }  // namespace elsewise::blame

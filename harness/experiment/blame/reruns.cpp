@@ -15,7 +15,7 @@ Count count(const Trials& trials) {
 }
 
 // Each inquiry counts through its own million seeds, clear of the small ones that people record with.
-Reruns::Reruns(Subject& subject, Budget budget, std::uint64_t seed)
+Reruns::Reruns(Case& subject, Budget budget, std::uint64_t seed)
     : subject_(subject), budget_(budget), next_seed_((seed % 999'999'937 + 1) * 1'000'000) {
   const int steps = static_cast<int>(subject.steps().size());
   calls_after_.resize(steps + 1);
@@ -28,35 +28,35 @@ Reruns::Reruns(Subject& subject, Budget budget, std::uint64_t seed)
 Trials Reruns::run(const std::vector<Attempt>& attempts) {
   if (attempts.empty()) return {};
   check_limits(attempts);
-  std::vector<Rerun> results = subject_.rerun(attempts);
+  std::vector<Result> results = subject_.rerun(attempts);
   Trials trials;
   for (std::size_t i = 0; i < attempts.size(); ++i) {
     const Tried& tried = all_.emplace_back(Tried{attempts[i], std::move(results.at(i))});
     model_calls_ += tried.model_calls;
     broken_ += static_cast<int>(!tried.passed);
-    by_plan_[tried.plan].push_back(&tried);
+    by_setup_[tried.setup].push_back(&tried);
     trials.push_back(&tried);
   }
   return trials;
 }
 
-Trials Reruns::run(const Plan& plan, int times) {
-  std::vector<Attempt> attempts(times, {.plan = plan});
+Trials Reruns::run(const Setup& setup, int times) {
+  std::vector<Attempt> attempts(times, {.setup = setup});
   for (Attempt& attempt : attempts) attempt.seed = fresh_seed();
   return run(attempts);
 }
 
-const Tried* Reruns::first_pass(const Plan& plan, int times) {
+const Tried* Reruns::first_pass(const Setup& setup, int times) {
   for (int i = 0; i < times; ++i) {
-    const Tried* tried = run(plan, 1).front();
+    const Tried* tried = run(setup, 1).front();
     if (tried->succeeded()) return tried;
   }
   return nullptr;
 }
 
-Trials Reruns::of(const Plan& plan) const {
-  const auto found = by_plan_.find(plan);
-  return found == by_plan_.end() ? Trials{} : found->second;
+Trials Reruns::of(const Setup& setup) const {
+  const auto found = by_setup_.find(setup);
+  return found == by_setup_.end() ? Trials{} : found->second;
 }
 
 int Reruns::fork_before(int step) const { return *std::prev(std::ranges::lower_bound(forks_, step)); }
@@ -72,24 +72,24 @@ std::vector<int> Reruns::changes(const Tried& tried, int fork) const {
   return changed;
 }
 
-Plan Reruns::pinning(std::vector<Pin> pins) const {
+Setup Reruns::pinning(std::vector<Pin> pins) const {
   std::ranges::sort(pins);
   const int keep = fork_after(pins.front().step);
-  std::erase_if(pins, [&](const Pin& pin) { return pin.step <= keep && pin.answer == kRecorded; });
+  std::erase_if(pins, [&](const Pin& pin) { return pin.step <= keep && pin.answer == as_recorded; });
   return {keep, std::move(pins)};
 }
 
 void Reruns::check_limits(const std::vector<Attempt>& attempts) const {
-  constexpr int kBrokenToJudge = 10;
-  if (broken_ >= kBrokenToJudge && 2 * broken_ > std::ssize(all_)) throw LimitReached(Limit::broken);
+  constexpr int broken_to_judge = 10;
+  if (broken_ >= broken_to_judge && 2 * broken_ > std::ssize(all_)) throw LimitReached(Limit::broken);
   if (std::ssize(all_) + std::ssize(attempts) > budget_.trials) throw LimitReached(Limit::trials);
 
   // A rerun may take longer than the recording did: allow for the worst overrun so far.
   int overrun = 0;
   for (const Tried& tried : all_)
-    overrun = std::max(overrun, tried.model_calls - calls_after(tried.plan.keep));
+    overrun = std::max(overrun, tried.model_calls - calls_after(tried.setup.keep));
   std::int64_t expected = model_calls_;
-  for (const Attempt& attempt : attempts) expected += calls_after(attempt.plan.keep) + overrun;
+  for (const Attempt& attempt : attempts) expected += calls_after(attempt.setup.keep) + overrun;
   if (expected > budget_.model_calls) throw LimitReached(Limit::model_calls);
 }
 

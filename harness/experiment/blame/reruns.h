@@ -8,11 +8,11 @@
 #include <exception>
 #include <map>
 
-#include "harness/experiment/blame/subject.h"
+#include "harness/experiment/blame/case.h"
 
 namespace elsewise::blame {
 
-struct Tried : Attempt, Rerun {
+struct Tried : Attempt, Result {
   [[nodiscard]] bool failed() const { return passed == false; }
   [[nodiscard]] bool succeeded() const { return passed == true; }
   /// What it did at the address of a recorded step, or null.
@@ -34,7 +34,7 @@ struct Budget {
   int trials = 0;
 };
 
-enum class Limit { none, model_calls, trials, broken };
+enum class Limit { none, model_calls, trials, broken, interrupted };
 
 /// Thrown in place of trials that a limit rules out. What was found until then stands.
 struct LimitReached : std::exception {
@@ -44,16 +44,16 @@ struct LimitReached : std::exception {
 
 class Reruns {
  public:
-  Reruns(Subject& subject, Budget budget, std::uint64_t seed);
+  Reruns(Case& subject, Budget budget, std::uint64_t seed);
 
   Trials run(const std::vector<Attempt>& attempts);
-  Trials run(const Plan& plan, int times);
+  Trials run(const Setup& setup, int times);
   /// The first trial to pass, of at most `times`, or null.
-  const Tried* first_pass(const Plan& plan, int times);
+  const Tried* first_pass(const Setup& setup, int times);
   std::uint64_t fresh_seed() { return next_seed_++; }
 
   [[nodiscard]] const std::deque<Tried>& all() const { return all_; }
-  [[nodiscard]] Trials of(const Plan& plan) const;
+  [[nodiscard]] Trials of(const Setup& setup) const;
   [[nodiscard]] std::int64_t model_calls() const { return model_calls_; }
   [[nodiscard]] std::int64_t calls_left() const { return budget_.model_calls - model_calls_; }
   [[nodiscard]] int broken() const { return broken_; }
@@ -67,20 +67,20 @@ class Reruns {
   /// nothing.
   [[nodiscard]] std::vector<int> changes(const Tried& tried, int fork) const;
   /// Pins these answers, keeping the run up to the first of them.
-  [[nodiscard]] Plan pinning(std::vector<Pin> pins) const;
+  [[nodiscard]] Setup pinning(std::vector<Pin> pins) const;
   /// The recording's model calls after the first `keep` steps.
   [[nodiscard]] int calls_after(int keep) const { return calls_after_.at(keep); }
 
  private:
   void check_limits(const std::vector<Attempt>& attempts) const;
 
-  Subject& subject_;
+  Case& subject_;
   Budget budget_;
   std::uint64_t next_seed_;
   std::vector<int> forks_{0};
   std::vector<int> calls_after_;
   std::deque<Tried> all_;
-  std::map<Plan, Trials> by_plan_;
+  std::map<Setup, Trials> by_setup_;
   std::int64_t model_calls_ = 0;
   int broken_ = 0;
 };

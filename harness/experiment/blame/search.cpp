@@ -21,26 +21,26 @@ Search::Search(Reruns& reruns, int first, int last, std::vector<Pin> pins)
 // A culprit is a step that passing reruns do differently and failing ones do alike. The floor keeps every
 // step in play, since the fault may lie in words that no action shows.
 double Search::Clue::suspicion() const {
-  constexpr double kFloor = 0.02;
+  constexpr double least = 0.02;
   if (ruled_out) return 0;
   const double differs_in_passes = (differed.passed + 0.5) / (live.passed + 0.5);
   const double differs_in_failures = differed.failed / (live.failed + 1.0);
-  return kFloor + std::pow(differs_in_passes, 4) * std::pow(1 - differs_in_failures, 2);
+  return least + std::pow(differs_in_passes, 4) * std::pow(1 - differs_in_failures, 2);
 }
 
 void Search::absorb(const Tried& tried) {
-  if (!tried.passed || tried.plan.pins != pins_) return;
+  if (!tried.passed || tried.setup.pins != pins_) return;
   const auto tally = [&](auto& counts) { ++(tried.failed() ? counts.failed : counts.passed); };
   std::vector<bool> repeated(reruns_.forks().back() + 1);
   for (const Move& move : tried.moves) {
     if (move.step > 0) repeated[move.step] = move.action == reruns_.step(move.step).move.action;
   }
   for (std::size_t i = 0; i < forks_.size(); ++i) {
-    if (forks_[i] == tried.plan.keep) {
+    if (forks_[i] == tried.setup.keep) {
       tally(sites_[i]);
       ++trials_;
     }
-    if (i == 0 || forks_[i] <= tried.plan.keep) continue;
+    if (i == 0 || forks_[i] <= tried.setup.keep) continue;
     tally(clues_[i].live);
     const auto steps = repeated.begin() + 1;
     if (std::count(steps + forks_[i - 1], steps + forks_[i], false) > 0) tally(clues_[i].differed);
@@ -57,9 +57,9 @@ const ChangePoint& Search::belief() {
 
 void Search::probe() {
   // Batches grow as each trial comes to matter less, so that a long search can use several jobs.
-  constexpr int kLargestBatch = 16;
+  constexpr int largest_batch = 16;
   const std::size_t site = most_telling(sites_, belief());
-  reruns_.run({forks_[site], pins_}, std::min(kLargestBatch, 1 + trials_ / 12));
+  reruns_.run({forks_[site], pins_}, std::min(largest_batch, 1 + trials_ / 12));
 }
 
 void Search::rule_out(int fork) {
@@ -75,12 +75,12 @@ std::optional<Lead> Search::lead(double chance) {
 }
 
 std::pair<int, int> Search::narrowed() {
-  constexpr double kEachTail = 0.05;
+  constexpr double each_tail = 0.05;
   const std::vector<Jump>& jumps = belief().jumps;
   std::size_t first = 1;
   std::size_t last = jumps.size() - 1;
-  for (double tail = 0; first < last && (tail += jumps[first].chance) < kEachTail;) ++first;
-  for (double tail = 0; first < last && (tail += jumps[last].chance) < kEachTail;) --last;
+  for (double tail = 0; first < last && (tail += jumps[first].chance) < each_tail;) ++first;
+  for (double tail = 0; first < last && (tail += jumps[last].chance) < each_tail;) --last;
   return {forks_[first - 1] + 1, forks_[last]};
 }
 

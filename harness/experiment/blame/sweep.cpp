@@ -14,7 +14,7 @@ void Sweep::move_to(int keep, const std::vector<std::uint64_t>& seeds, Trials& t
   std::vector<std::size_t> behind;
   std::vector<Attempt> attempts;
   for (std::size_t i = 0; i < seeds.size(); ++i) {
-    if (trials[i] != nullptr && std::max(trials[i]->plan.keep, trials[i]->same_until) >= keep) continue;
+    if (trials[i] != nullptr && std::max(trials[i]->setup.keep, trials[i]->same_until) >= keep) continue;
     behind.push_back(i);
     attempts.push_back({{keep}, seeds[i]});
   }
@@ -23,21 +23,21 @@ void Sweep::move_to(int keep, const std::vector<std::uint64_t>& seeds, Trials& t
 }
 
 void Sweep::advance() {
-  constexpr int kSeeds = 4;
-  std::vector<std::uint64_t> seeds(kSeeds);
+  constexpr int seeds_at_once = 4;
+  std::vector<std::uint64_t> seeds(seeds_at_once);
   std::ranges::generate(seeds, [&] { return reruns_.fresh_seed(); });
-  Trials trials(kSeeds);
+  Trials trials(seeds_at_once);
   for (Rise& rise : rises_) {
     if (!rise.open) continue;
     const std::int64_t calls = reruns_.model_calls();
     move_to(rise.from, seeds, trials);
     const Trials without = trials;
     move_to(rise.to, seeds, trials);
-    for (int i = 0; i < kSeeds; ++i) {
+    for (int i = 0; i < seeds_at_once; ++i) {
       rise.differences.add(failure_difference(*trials[i], *without[i]));
       rise.discordant += static_cast<int>(trials[i]->passed != without[i]->passed);
     }
-    rise.open = rise.differences.evidence_below(min_effect_) < 1 / kError;
+    rise.open = rise.differences.evidence_below(min_effect_) < 1 / total_error;
     rise.model_calls += reruns_.model_calls() - calls;
   }
 }
@@ -46,7 +46,7 @@ bool Sweep::clears_every_step() const { return std::ranges::none_of(rises_, &Ris
 
 std::int64_t Sweep::calls_to_go() const {
   const double evidence =
-      1.2 * std::log(1 / kError);  // a mixture of stakes wins a little less than the best one
+      1.2 * std::log(1 / total_error);  // a mixture of stakes wins a little less than the best one
   double calls = 0;
   for (const Rise& rise : rises_) {
     const double done = rise.differences.size();

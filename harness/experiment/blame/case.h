@@ -10,17 +10,17 @@
 
 namespace elsewise::blame {
 
-/// Stands for a model reply or a tool result that the subject holds.
+/// Stands for a model reply or a tool result that the case holds.
 using Answer = int;
 /// Whatever the recording has at the step in question.
-inline constexpr Answer kRecorded = -1;
+inline constexpr Answer as_recorded = -1;
 
 /// What one step did. Blame only ever compares these.
 struct Move {
   int step = 0;              // the recorded step with the same address, such as model#3, or 0
   std::uint64_t call = 0;    // a hash of a tool's name and arguments
   std::uint64_t action = 0;  // of that and the result; for a model, of its tool calls, or else of its text
-  Answer answer = kRecorded;
+  Answer answer = as_recorded;
 };
 
 struct RecordedStep {
@@ -33,25 +33,25 @@ struct RecordedStep {
 /// Gives a step this answer, be it a kept step or the live call with the same address.
 struct Pin {
   int step = 0;
-  Answer answer = kRecorded;
+  Answer answer = as_recorded;
 
   auto operator<=>(const Pin&) const = default;
 };
 
 /// Keep the first `keep` steps and run the rest live.
-struct Plan {
+struct Setup {
   int keep = 0;
   std::vector<Pin> pins;
 
-  auto operator<=>(const Plan&) const = default;
+  auto operator<=>(const Setup&) const = default;
 };
 
 struct Attempt {
-  Plan plan;
+  Setup setup;
   std::uint64_t seed = 0;
 };
 
-struct Rerun {
+struct Result {
   std::optional<bool> passed;  // absent where it broke
   int model_calls = 0;
   /// The last step up to which it was the recording over again, in every word, draw and side effect.
@@ -60,16 +60,16 @@ struct Rerun {
   std::string run;
 };
 
-class Subject {
+class Case {
  public:
-  virtual ~Subject() = default;
+  virtual ~Case() = default;
 
   /// Step k is at index k - 1.
   [[nodiscard]] virtual const std::vector<RecordedStep>& steps() const = 0;
   /// Sets of answers from outside the run that might repair it, the most promising first, each in step order.
   virtual std::vector<std::vector<Pin>> candidates() = 0;
   /// One result an attempt, in the same order, however many of them ran at once.
-  virtual std::vector<Rerun> rerun(std::span<const Attempt> attempts) = 0;
+  virtual std::vector<Result> rerun(std::span<const Attempt> attempts) = 0;
 };
 
 }  // namespace elsewise::blame
