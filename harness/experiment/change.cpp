@@ -12,16 +12,6 @@
 namespace elsewise {
 namespace {
 
-/// The edit that makes a call answer as this step did.
-Edit answering_like(const Step& step) {
-  if (step.kind == StepKind::tool)
-    return {.action = step.is_error ? Edit::Action::fail : Edit::Action::replace, .value = step.result};
-  Json calls = Json::array();
-  for (const ToolCall& call : step.reply.calls)
-    calls.push_back({{"name", call.name}, {"arguments", call.arguments}});
-  return {.value = dump({{"text", step.reply.text}, {"tool_calls", calls}})};
-}
-
 std::optional<Edit> edit_at(Store& store, const Run& run, const Step& step, const Change& change) {
   const Selector target = selector_of(run, step);
   std::vector<Edit> edits;
@@ -64,6 +54,15 @@ void check_prompt_edits(const Run& run, const Change& change) {
 }
 
 }  // namespace
+
+Edit answering_like(const Step& step) {
+  if (step.kind == StepKind::tool)
+    return {.action = step.is_error ? Edit::Action::fail : Edit::Action::replace, .value = step.result};
+  Json calls = Json::array();
+  for (const ToolCall& call : step.reply.calls)
+    calls.push_back({{"name", call.name}, {"arguments", call.arguments}});
+  return {.value = dump({{"text", step.reply.text}, {"tool_calls", calls}})};
+}
 
 Fork fit_change(Store& store, const Run& run, const std::string& at, const Change& change) {
   check_prompt_edits(run, change);

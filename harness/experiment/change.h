@@ -37,6 +37,9 @@ struct Fork {
   Intervention control;
 };
 
+/// The edit, with no target yet, that makes a call answer as this step did.
+Edit answering_like(const Step& step);
+
 /// `at` is a step's number or selector, or "0" for the start. A change that could not take effect is an
 /// error, since it would be measured as having none.
 Fork fit_change(Store& store, const Run& run, const std::string& at, const Change& change);
