@@ -20,6 +20,7 @@ struct ToolRequest {
   Door door = Door::sdk;
   int parent = 0;
   bool aside = false;
+  bool constant = false;  // an aside that no change can alter, so a recorded answer is good after a fork
 };
 
 struct ToolValue {
@@ -47,6 +48,8 @@ class Harness {
   virtual ToolVerdict end_tool(int call, ToolValue value) = 0;
   virtual void declare_state(std::string state) = 0;
   virtual void declare_outcome(Outcome outcome) = 0;
+  /// Ends the run as broken: a door could not do what it was told.
+  virtual void abort(const std::string& reason) = 0;
   /// `call` is the tool call that is running, or 0.
   virtual std::uint64_t draw(const std::string& purpose, int call) = 0;
   virtual double read_clock(int call) = 0;

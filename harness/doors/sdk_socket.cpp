@@ -28,7 +28,8 @@ ToolRequest read_call(JsonSpan message) {
                                                 : Effects::memory,
           .door = message["door"] == "mcp" ? Door::mcp : Door::sdk,
           .parent = call_number(message["parent"]),
-          .aside = message["aside"].is_true()};
+          .aside = message["aside"].is_true(),
+          .constant = message["constant"].is_true()};
 }
 
 ToolValue read_value(JsonSpan message) {
@@ -69,6 +70,10 @@ std::string answer(JsonSpan message, Harness& harness) {
   if (op == "return") return write_verdict(harness.end_tool(call, read_value(message)));
   if (op == "draw") return fmt::format(R"({{"value":{}}})", harness.draw(message["purpose"].text(), call));
   if (op == "now") return fmt::format(R"({{"value":{}}})", harness.read_clock(call));
+  if (op == "abort") {
+    harness.abort(message["reason"].text());
+    throw refusal(message["reason"].text());
+  }
   if (op != "outcome") throw bad_input("there is no op '" + op.text() + "'");
   harness.declare_outcome(read_outcome(message));
   return "{}";

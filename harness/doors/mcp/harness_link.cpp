@@ -45,9 +45,10 @@ HarnessLink::HarnessLink(const fs::path& socket)
 
 ToolVerdict HarnessLink::begin(const ToolRequest& request) {
   constexpr std::array effects = {"memory", "environment", "remote"};
-  return ask(fmt::format(R"({{"op":"call","door":"mcp","name":{},"arguments":{},"effects":"{}","aside":{}}})",
-                         json_quote(request.name), request.arguments,
-                         effects.at(static_cast<std::size_t>(request.effects)), request.aside));
+  return ask(fmt::format(
+      R"({{"op":"call","door":"mcp","name":{},"arguments":{},"effects":"{}","aside":{},"constant":{}}})",
+      json_quote(request.name), request.arguments, effects.at(static_cast<std::size_t>(request.effects)),
+      request.aside, request.constant));
 }
 
 ToolVerdict HarnessLink::end(int call, const ToolValue& value) {

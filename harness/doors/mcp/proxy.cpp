@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "harness/doors/line_reader.h"
@@ -25,6 +26,12 @@ constexpr std::chrono::milliseconds head_start{100};
 
 bool is_any_of(JsonSpan method, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](std::string_view name) { return method == name; });
+}
+
+/// No fork can change the answer to these before it has made a call.
+bool describes_server(JsonSpan method) {
+  return is_any_of(method, {"initialize", "server/discover", "logging/setLevel", "tools/list", "prompts/list",
+                            "resources/templates/list"});
 }
 
 class Proxy {
@@ -99,6 +106,7 @@ class Proxy {
     const std::string tool =
         catalog_.tool_for(request, [this](JsonSpan list) { return respond(list, [] {}); });
     const auto ask_server = [&] {
+      has_asked_server_ = true;
       ServerLink::Response response = server_.request(request, JsonSpan::parse(tool));
       sent();
       return response.get();
@@ -160,8 +168,11 @@ class Proxy {
     for (const char* changing : {"_meta", "clientInfo", "capabilities", "inputResponses", "requestState"}) {
       arguments = without_member(JsonSpan::parse(arguments), changing);
     }
-    return {
-        .name = request["method"].text(), .arguments = arguments, .effects = options_.effects, .aside = true};
+    return {.name = request["method"].text(),
+            .arguments = arguments,
+            .effects = options_.effects,
+            .aside = true,
+            .constant = is_remote() && !has_asked_server_ && describes_server(request["method"])};
   }
 
   // A server that needs input has the client send the request again with it. The rounds make one call.
@@ -183,6 +194,7 @@ class Proxy {
   Catalog catalog_;
   Tasks requests_;
   std::vector<std::future<void>> unsent_;
+  std::atomic<bool> has_asked_server_ = false;
   std::mutex mutex_;
   std::multimap<std::string, int> suspended_;
   ServerLink server_;  // last, since it starts calling back at once

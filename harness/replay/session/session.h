@@ -60,6 +60,7 @@ class Session final : public Harness {
   ToolVerdict end_tool(int call, ToolValue value) override;
   void declare_state(std::string state) override;
   void declare_outcome(Outcome outcome) override;
+  void abort(const std::string& reason) override { stop(Ending::broken, secrets_.hidden(reason)); }
   std::uint64_t draw(const std::string& purpose, int call) override;
   double read_clock(int call) override;
 
@@ -134,6 +135,7 @@ class Session final : public Harness {
   void record_reported(const std::vector<Reported>& reported);
   ToolVerdict begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects);
   ToolVerdict begin_live_tool(const ToolRequest& request, const Step* enclosing);
+  [[nodiscard]] std::optional<ToolValue> constant_answer(const ToolRequest& request) const;
   ToolVerdict end_recorded_tool(const Step& recorded, const ToolValue* own);
   ToolVerdict end_live_tool(Step step, const Edit* edit, ToolValue value);
   ToolValue substitute(Step& step, const Edit& edit, const ToolValue& own);

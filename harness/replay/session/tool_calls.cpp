@@ -135,6 +135,12 @@ ToolVerdict Session::begin_live_tool(const ToolRequest& request, const Step* enc
     ask->link(step);
   note_blocked();
   dice_.open_call(step);
+  if (std::optional<ToolValue> value = constant_answer(request)) {
+    step.source = Source::recorded;
+    end_live_tool(std::move(step), nullptr, *value);
+    secrets_.reveal(value->text);
+    return {.value = std::move(value)};
+  }
   const Edit* edit = edit_for(step);
   if (edit != nullptr && edit->bypasses_tool()) {
     // The tool does not run, so only the recording can say whether its values are strings.
@@ -147,6 +153,15 @@ ToolVerdict Session::begin_live_tool(const ToolRequest& request, const Step* enc
   const int id = step.id;
   running_[id] = {.step = std::move(step), .edit = edit};
   return {.run_as = id};
+}
+
+std::optional<ToolValue> Session::constant_answer(const ToolRequest& request) const {
+  if (!request.aside || !request.constant || plan_.recording == nullptr) return std::nullopt;
+  const auto& steps = plan_.recording->steps;
+  const auto same = std::ranges::find_if(steps, [&](const Step& step) {
+    return step.kind == StepKind::aside && step.name == request.name && step.arguments == request.arguments;
+  });
+  return same == steps.end() ? std::nullopt : std::optional(value_of(*same));
 }
 
 ToolVerdict Session::end_tool(int call, ToolValue value) {
