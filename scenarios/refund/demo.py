@@ -47,7 +47,7 @@ def tell(workspace: Path, variables: dict[str, str]) -> None:
     )
     step("Fork at the lookup, and tell it the truth.", "fork", "paid-twice", *CHANGE, "--seed", "1")
     step("One fork may be luck. Measure it beside a control.", "effect", "paid-twice", *CHANGE, "--seed", "1")
-    print(f"\nThe stand-in's script makes the true effect {TRUE_EFFECT:+.2f}.")
+    print(f"\nThe stand-in's script makes the true effect {100 * TRUE_EFFECT:+.0f} points.")
 
 
 def run_in(workspace: Path) -> None:

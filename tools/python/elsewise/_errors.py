@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ._classes import loaded_class
+
 
 class ToolError(Exception):
     """A recorded or substituted failure that names no exception type of this program."""
@@ -20,11 +22,11 @@ def revive(text: str, namespace: dict[str, object]) -> Exception:
     name, _, message = text.partition(": ")
     kind = namespace.get(name)
     if not (isinstance(kind, type) and issubclass(kind, Exception)):
-        kind = _loaded_type(name)
+        kind = loaded_class(Exception, lambda kind: kind.__name__ == name)
     if kind is None:
         return ToolError(text)
     try:
-        error = kind(_key(message) if issubclass(kind, KeyError) else message)
+        error: Exception = kind(_key(message) if issubclass(kind, KeyError) else message)
         if str(error) == message:
             return error
     except Exception:
@@ -33,16 +35,6 @@ def revive(text: str, namespace: dict[str, object]) -> Exception:
     members = {"__init__": Exception.__init__, "__str__": lambda _: message, "__module__": kind.__module__}
     stand_in: Exception = type(name, (kind,), members)(message)
     return stand_in
-
-
-def _loaded_type(name: str) -> type[Exception] | None:
-    """Searches breadth first, so that a built-in type wins over a library's namesake."""
-    kinds = [Exception]
-    for kind in kinds:
-        if kind.__name__ == name:
-            return kind
-        kinds.extend(type.__subclasses__(kind))
-    return None
 
 
 def _key(message: str) -> object:

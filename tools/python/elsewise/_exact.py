@@ -7,18 +7,18 @@ it imports nothing and calls no function that a recording names.
 
 from __future__ import annotations
 
+import functools
 import json
-import sys
 import types
 from collections import defaultdict, deque
 from typing import Any
 
 from . import _scalars
+from ._classes import loaded_class
 
 _ATOMS = (str, int, float, bool, type(None))
 _CODE = (type, types.FunctionType, types.MethodType, types.ModuleType)
 _ONLY_ATTRIBUTES: tuple[object, ...] = (object.__new__, types.SimpleNamespace.__new__)
-_seen: dict[str, type] = {}  # finds the classes that no module names, such as one defined in a function
 
 
 def is_mutable(value: Any) -> bool:
@@ -126,17 +126,12 @@ def _attributes(value: Any) -> dict[str, Any]:
 
 
 def _name(kind: type) -> str:
-    name = f"{kind.__module__}:{kind.__qualname__}"
-    _seen[name] = kind
-    return name
+    return f"{getattr(kind, '__module__', '')}:{kind.__qualname__}"
 
 
+@functools.cache
 def _kind(name: str) -> type:
-    module, _, path = name.partition(":")
-    found: Any = sys.modules.get(module)
-    for part in path.split("."):
-        found = getattr(found, part, None)
-    kind = _seen.get(name, found)
-    if not isinstance(kind, type):
+    kind = loaded_class(object, lambda kind: _name(kind) == name)
+    if kind is None:
         raise TypeError(f"the recorded state holds a {name}, which this program has not defined")
     return kind
