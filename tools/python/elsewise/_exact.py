@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import json
+import sys
 import types
 from collections import defaultdict, deque
 from typing import Any
@@ -131,7 +132,9 @@ def _name(kind: type) -> str:
 
 @functools.cache
 def _kind(name: str) -> type:
-    kind = loaded_class(object, lambda kind: _name(kind) == name)
+    module, _, path = name.partition(":")
+    exported = getattr(sys.modules.get(module), path, None)
+    kind = exported if isinstance(exported, type) else loaded_class(object, lambda kind: _name(kind) == name)
     if kind is None:
         raise TypeError(f"the recorded state holds a {name}, which this program has not defined")
     return kind
