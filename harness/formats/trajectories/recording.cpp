@@ -1,7 +1,5 @@
 #include "harness/formats/trajectories/recording.h"
 
-#include <array>
-#include <fstream>
 #include <ranges>
 
 #include "harness/run/run_store.h"
@@ -21,27 +19,6 @@ CallCounts count_calls(const Run& run) {
 }
 
 }  // namespace
-
-bool is_store_file(const fs::path& path) {
-  std::array<char, 72> bytes{};  // SQLite's header, to the end of its application id
-  if (fs::is_regular_file(path)) std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
-  const std::string_view header(bytes.data(), bytes.size());
-  return header.starts_with("SQLite format 3") && header.ends_with("Else");
-}
-
-void write_recording(Store& store, const std::vector<std::string>& ids, const fs::path& path) {
-  // Objects never change, so the variables are dropped in a copy, and what is still needed is copied again.
-  const TemporaryFolder folder;
-  Store stripped(folder.path() / "stripped.db", Store::Open::or_create);
-  copy_records(store, stripped, ids);
-  for (const Record& record : stripped.find({})) {
-    Run run = load_run(stripped, record.id);
-    run.launch.variables.clear();
-    save_header(stripped, run);
-  }
-  Store file(path, Store::Open::or_create);
-  copy_records(stripped, file, ids);
-}
 
 std::vector<ImportedRun> read_recording(const fs::path& path, Store& store) {
   Store file(path, Store::Open::existing);

@@ -1,18 +1,13 @@
-// A recording file is a small store of its own: some runs, their ancestors and their snapshots.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "harness/formats/trajectories/run_writer.h"
+#include "harness/run/recording_file.h"
 
 namespace elsewise {
 
-bool is_store_file(const fs::path& path);
-
-/// Writes a new file. The agent's environment variables are left out, since the file is made to be shared.
-void write_recording(Store& store, const std::vector<std::string>& ids, const fs::path& path);
-/// Copies every run in the file that `store` lacks, and lists all but its trials.
+/// Copies every run in the recording file that `store` lacks, and lists all but its trials.
 std::vector<ImportedRun> read_recording(const fs::path& path, Store& store);
 
 }  // namespace elsewise
