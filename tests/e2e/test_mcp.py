@@ -123,11 +123,28 @@ def test_a_substitute_changes_the_structure_too_or_is_refused(cli):
 def test_calls_sent_together_keep_their_order_and_are_all_answered(cli):
     calls = "".join(call(number, "count") for number in range(1, 21))
     done = cli.text(
-        "record", "--", "sh", "-c", "elsewise mcp -- python3 server.py | cat >out", input=calls, status=0
+        "record",
+        "--name",
+        "together",
+        "--",
+        "sh",
+        "-c",
+        "elsewise mcp -- python3 server.py | cat >out",
+        input=calls,
+        status=0,
     )
     responses = map(json.loads, (cli.workspace / "out").read_text().splitlines())
+    assert cli.ok("replay", "together")["identical"]
     counts = {response["id"]: int(response["result"]["content"][0]["text"]) for response in responses}
     assert counts == {number: number for number in range(1, 21)}, done.stderr
+
+
+def test_a_fork_at_one_of_several_calls_sent_together_changes_that_one(cli):
+    calls = "".join(call(number, "count") for number in range(1, 6))
+    agent = ["sh", "-c", "elsewise mcp -- python3 server.py | sort >out"]
+    run = cli.ok("record", "--grade", "grep -o '[0-9]*.}]' out | tr -dc 0-9", "--", *agent, input=calls)
+    assert run["outcome"]["score"] == 12345
+    assert cli.ok("fork", run["run"], "--at", 3, "--result", "9")["outcome"]["score"] == 12945
 
 
 def test_a_server_that_exits_fails_the_call(cli):

@@ -200,3 +200,16 @@ def test_a_skipped_method_returns_its_annotated_type(cli):
         """,
     )
     assert steps[0]["arguments"] == '{"number":7,"new":true}'
+
+
+def test_an_async_function_behind_a_plain_wrapper_is_awaited_within_its_step(cli):
+    steps = record_and_replay(
+        cli,
+        """
+        import asyncio, elsewise
+
+        hidden = elsewise.tool(lambda: asyncio.sleep(0, "done"), name="hidden")
+        elsewise.outcome(asyncio.run(hidden()) == "done")
+        """,
+    )
+    assert steps[0]["result"] == "done"

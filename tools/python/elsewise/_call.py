@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import typing
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -33,16 +33,24 @@ class Tool:
         if answer.get("run"):
             with own.running(answer["call"]):
                 own.value = self.function(*args, **kwargs)
+            if inspect.iscoroutine(own.value):  # a plain wrapper hid that the function is async
+                return self._finish_async(answer["call"], lambda: own.value)
             answer = _state.apply(ask(own.report()))
         return self._obey(answer, own)
 
     async def call_async(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        own = _Attempt()
         answer = _state.apply(await ask_async(self._announcement(args, kwargs)))
         if answer.get("run"):
-            with own.running(answer["call"]):
-                own.value = await self.function(*args, **kwargs)
-            answer = _state.apply(await ask_async(own.report()))
+            return await self._finish_async(answer["call"], lambda: self.function(*args, **kwargs))
+        return await self._obey_async(answer, _Attempt())
+
+    async def _finish_async(self, number: int, start: Callable[[], Awaitable[Any]]) -> Any:
+        own = _Attempt()
+        with own.running(number):
+            own.value = await start()
+        return await self._obey_async(_state.apply(await ask_async(own.report())), own)
+
+    async def _obey_async(self, answer: Message, own: _Attempt) -> Any:
         if own.error is None and answer.get("error", "").startswith("CancelledError: "):
             import asyncio
 
