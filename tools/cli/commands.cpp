@@ -12,6 +12,7 @@
   /* Experiments */ \
   X(fork) \
   X(effect) \
+  X(blame) \
   /* Suites */ \
   /* Other tools' runs */ \
   X(import) \

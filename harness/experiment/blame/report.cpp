@@ -1,0 +1,204 @@
+#include "harness/experiment/blame/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "harness/experiment/lab_report.h"
+#include "harness/run/run_json.h"
+#include "harness/run/run_store.h"
+#include "support/text.h"
+
+namespace elsewise::blame {
+namespace {
+
+std::string blamed_steps(const Report& report) {
+  std::vector<int> steps;
+  for (const Cause& cause : report.diagnosis.causes) steps.push_back(cause.step);
+  std::ranges::sort(steps);
+  std::string text;
+  for (const int step : steps)
+    text += (text.empty() ? "" : step == steps.back() ? " and " : ", ") + report.label(step);
+  return text;
+}
+
+/// A value as an option that also takes @FILE reads it.
+std::string literal(const std::string& value) { return value.starts_with('@') ? '@' + value : value; }
+
+/// The options that give the step at the fork its answer. One that is awkward to type is taken from its run.
+std::string answer_options(const StoredCase& subject, const Pin& pin, const std::string& repaired_run) {
+  constexpr std::size_t longest_typed = 200;
+  const Edit edit = subject.edit_for(pin);
+  if (edit.value.size() > longest_typed || printable(edit.value) != edit.value)
+    return "--result-from " + repaired_run;
+  const std::string option = edit.action == Edit::Action::fail ? "--error" : "--result";
+  return option + (edit.value.starts_with('-') ? '=' : ' ') + shell_quote(literal(edit.value));
+}
+
+/// `fork` refuses where a live tool no longer answers as recorded, which a tool that was wrong once never
+/// does.
+std::string noisy_options(const StoredCase& subject, int at, int keep) {
+  std::set<std::string> tools;
+  for (const ChangedAnswer& answer : subject.lab().check_fork(subject.subject(), at).changed) {
+    if (answer.step > keep) tools.insert(answer.tool);
+  }
+  std::string options;
+  for (const std::string& tool : tools) options += " --noisy " + shell_quote(tool);
+  return options;
+}
+
+Json count_json(const Count& count) { return {{"failed", count.failed}, {"trials", count.total()}}; }
+
+Json cause_json(const Report& report, const Cause& cause) {
+  constexpr std::size_t most_alternatives = 5;
+  const StoredCase& subject = report.subject;
+  const Step& step = subject.recorded(cause.step);
+  Json instead = Json::array();
+  for (const Alternative& other : cause.instead) {
+    if (instead.size() == most_alternatives) break;
+    const auto origin = subject.origin(other.answer);
+    instead.push_back({{"times", other.times},
+                       {"run", origin ? Json(origin->run) : Json()},
+                       {"step", step_json(subject.pinned({cause.step, other.answer}))}});
+  }
+  return {{"step", cause.step},
+          {"selector", step_selector(subject.subject().run, step)},
+          {"kind", name_of(step.kind)},
+          {"name", step.name},
+          {"estimate", cause.estimate},
+          {"interval", {cause.interval.low, cause.interval.high}},
+          {"level", cause.level},
+          {"share", cause.share},
+          {"basis", name_of(cause.basis)},
+          {"with", count_json(cause.with)},
+          {"without", count_json(cause.without)},
+          {"batch", cause.batch},
+          {"recorded", step_json(step)},
+          {"instead", std::move(instead)}};
+}
+
+Json repair_json(const Report& report) {
+  const std::optional<Repair>& repair = report.diagnosis.repair;
+  if (!repair) return nullptr;
+  Json steps = Json::array();
+  for (const Pin& pin : repair->attempt.setup.pins) steps.push_back(pin.step);
+  return {{"steps", steps},
+          {"run", repair->run},
+          {"seed", repair->attempt.seed},
+          {"command", report.repair_command()}};
+}
+
+}  // namespace
+
+std::string Report::label(int step) const {
+  return fmt::format("step {} ({})", step, step_selector(subject.subject().run, subject.recorded(step)));
+}
+
+std::string Report::summary() const {
+  constexpr std::array relations = {"", " only together", " each on its own", ", some only with others"};
+  const std::string run = run_label(subject.subject().run.info);
+  switch (diagnosis.verdict) {
+    case Verdict::step:
+      return fmt::format("In {}, {} is to blame.", run, blamed_steps(*this));
+    case Verdict::several:
+      return fmt::format("In {}, {} are to blame{}.", run, blamed_steps(*this),
+                         relations.at(static_cast<std::size_t>(diagnosis.relation)));
+    case Verdict::none:
+      return fmt::format(
+          "In {}, no step raises the chance of failure by {:g} points: the failure was chance, or the "
+          "grader's.",
+          run, 100 * options.min_effect);
+    case Verdict::doomed:
+      return fmt::format(
+          "Reruns of {} fail from the very start, so the fault is a standing one{}.", run,
+          diagnosis.causes.empty() ? "" : ". Another answer at " + blamed_steps(*this) + " repairs it");
+    default:
+      return fmt::format("The trials so far do not show which step of {} is to blame, if any.", run);
+  }
+}
+
+std::string Report::repair_command() const {
+  if (!diagnosis.repair) return "";
+  const auto& [setup, seed] = diagnosis.repair->attempt;
+  const RunInfo& info = subject.subject().run.info;
+  const bool named = !info.name.empty() && find_run(subject.lab().store(), info.name).id == info.id;
+  const int at = setup.pins.empty() ? setup.keep : setup.pins.front().step;
+  std::string command = fmt::format("elsewise fork {} --at {}", named ? shell_quote(info.name) : info.id, at);
+  for (const Pin& pin : setup.pins) {
+    command +=
+        pin == setup.pins.front()
+            ? ' ' + answer_options(subject, pin, diagnosis.repair->run)
+            : " --also " + shell_quote(fmt::format("{}={}", pin.step, literal(subject.edit_for(pin).value)));
+  }
+  return fmt::format("{} --seed {}{}{}", command, seed, noisy_options(subject, at, setup.keep), flags);
+}
+
+Receipt Report::receipt() const {
+  const Subject& rerun = subject.subject();
+  const RunInfo& info = rerun.run.info;
+  Receipt receipt = replay_receipt(subject.lab(), {&rerun});
+  receipt.population = {Standing::observed,
+                        fmt::format("reruns of {}, in the replay environment", run_label(info))};
+  receipt.arms = {
+      Standing::observed,
+      fmt::format("a step as recorded, against the step run again or replaced. Otherwise {} code{}",
+                  rerun.todays_code ? "today's" : "the recorded workspace's",
+                  info.model.empty() ? "" : ", and the model " + info.model + " as it is served today")};
+  receipt.assignment = {
+      Standing::observed,
+      fmt::format("paired randomness from seed {}; a step is confirmed on seeds that the search did not use",
+                  options.seed)};
+  receipt.effect = {Standing::unresolved, "nothing is confirmed"};
+  if (diagnosis.verdict != Verdict::inconclusive) {
+    receipt.effect = {
+        Standing::observed,
+        "the chance of blaming an innocent step is at most 5%, over all steps and looks. It describes "
+        "reruns, and does not prove what happened in the recorded run"};
+  }
+  receipt.missing = {Standing::observed, "no trial broke"};
+  if (diagnosis.broken > 0) {
+    receipt.missing = {
+        Standing::unresolved,
+        fmt::format("{} stayed broken, and the intervals of the blamed steps take them at their worst ({})",
+                    counted(diagnosis.broken, "trial"), excerpt(subject.problem(), 160))};
+  }
+  return receipt;
+}
+
+Json Report::json() const {
+  constexpr std::array limits = {"finished", "budget", "trial_limit", "broken", "interrupted"};
+  Json steps = Json::array();
+  for (const Cause& cause : diagnosis.causes) steps.push_back(cause_json(*this, cause));
+  Json curve = Json::array();
+  for (const auto& [keep, count, interval] : diagnosis.curve) {
+    curve.push_back({{"step", keep},
+                     {"failed", count.failed},
+                     {"trials", count.total()},
+                     {"rate", count.failure_rate()},
+                     {"interval", {interval.low, interval.high}}});
+  }
+  Json json = {
+      {"verdict", name_of(diagnosis.verdict)},
+      {"summary", summary()},
+      {"run", subject.subject().run.info.id},
+      {"steps", std::move(steps)},
+      {"relation", diagnosis.relation == Relation::unknown ? Json() : Json(name_of(diagnosis.relation))},
+      {"repair", repair_json(*this)},
+      {"curve", std::move(curve)},
+      {"candidates", diagnosis.candidates},
+      {"stopped", limits.at(static_cast<std::size_t>(diagnosis.limit))},
+      {"narrowed", diagnosis.narrowed ? Json(*diagnosis.narrowed) : Json()},
+      {"more_model_calls", diagnosis.more_calls > 0 ? Json(diagnosis.more_calls) : Json()},
+      {"trials", diagnosis.trials},
+      {"broken", diagnosis.broken},
+      {"budget", budget_of(subject, options)},
+      {"min_effect", options.min_effect},
+      {"seed", options.seed}};
+  json.update(lab_json(subject.lab()));
+  json["receipt"] = receipt_json(receipt());
+  return json;
+}
+
+}  // namespace elsewise::blame
