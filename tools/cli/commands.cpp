@@ -18,6 +18,7 @@
   X(import) \
   X(export) \
   /* Logs */ \
+  X(estimate) \
   /* Graphs and policies */ \
   X(graph) \
   /* Viewing */ \

@@ -17,6 +17,11 @@ using Terms = std::vector<std::string>;
 /// The terms in lists such as "a,b" or "a + C(b)".
 Terms split_terms(const Table& table, const std::vector<std::string>& lists);
 
+inline Terms joined_terms(Terms first, const Terms& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Terms factors_of(const Table& table, const std::string& term);
 
 /// A factor's values.
