@@ -48,7 +48,7 @@ class Harness {
   virtual ToolVerdict end_tool(int call, ToolValue value) = 0;
   virtual void declare_state(std::string state) = 0;
   virtual void declare_outcome(Outcome outcome) = 0;
-  /// Ends the run as broken: a door could not do what it was told.
+  /// Ends a trial as broken, for a fault that is not the agent's. A recording goes on.
   virtual void abort(const std::string& reason) = 0;
   /// `call` is the tool call that is running, or 0.
   virtual std::uint64_t draw(const std::string& purpose, int call) = 0;

@@ -72,7 +72,7 @@ std::string answer(JsonSpan message, Harness& harness) {
   if (op == "now") return fmt::format(R"({{"value":{}}})", harness.read_clock(call));
   if (op == "abort") {
     harness.abort(message["reason"].text());
-    throw refusal(message["reason"].text());
+    return "{}";
   }
   if (op != "outcome") throw bad_input("there is no op '" + op.text() + "'");
   harness.declare_outcome(read_outcome(message));

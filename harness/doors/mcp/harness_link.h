@@ -20,7 +20,7 @@ class HarnessLink {
 
   ToolVerdict begin(const ToolRequest& request);
   ToolVerdict end(int call, const ToolValue& value);
-  /// Ends the run as one that cannot be trusted.
+  /// Ends a trial as broken. A recording goes on.
   void abort(std::string_view reason);
 
  private:

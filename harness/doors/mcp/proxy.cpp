@@ -133,6 +133,9 @@ class Proxy {
                                   : ToolValue{.text = std::string(cancelled), .is_error = true};
       verdict.value = harness.end(number, value).value.value_or(value);
       if (!own) return std::nullopt;
+      // An outage is not the agent's failure, and must not count as one.
+      if (is_remote() && is_failure(JsonSpan::parse(*own)))
+        harness.abort(JsonSpan::parse(*own)["error"]["message"].text());
     } else if (request["method"] == "initialize") {
       server_.defer_handshake(request);
     }

@@ -9,6 +9,11 @@
 #include "support/text.h"
 
 namespace elsewise::mcp {
+namespace {
+
+constexpr std::string_view speaker = "elsewise mcp: ";
+
+}  // namespace
 
 bool is_request(JsonSpan message) { return message["method"] && message["id"]; }
 
@@ -23,12 +28,14 @@ std::string response(std::string_view id, std::string_view member, std::string_v
 }
 
 std::string failure(std::string_view id, std::string_view cause) {
-  const std::string message = json_quote(fmt::format("elsewise mcp: {}", cause));
+  const std::string message = json_quote(fmt::format("{}{}", speaker, cause));
   return response(id, "error", fmt::format(R"({{"code":-32603,"message":{}}})", message));
 }
 
+bool is_failure(JsonSpan response) { return response["error"]["message"].text().starts_with(speaker); }
+
 void complain(std::string_view cause) {
-  write_all(STDERR_FILENO, printable(fmt::format("elsewise mcp: {}\n", cause)));
+  write_all(STDERR_FILENO, printable(fmt::format("{}{}\n", speaker, cause)));
 }
 
 void MessageWriter::write(std::string_view message) {

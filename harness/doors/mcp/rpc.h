@@ -19,6 +19,7 @@ JsonSpan stated_version(JsonSpan request);
 std::string response(std::string_view id, std::string_view member, std::string_view value);
 /// A response that says what Elsewise could not do.
 std::string failure(std::string_view id, std::string_view cause);
+bool is_failure(JsonSpan response);
 
 /// One line on standard error, which clients show or log.
 void complain(std::string_view cause);

@@ -164,6 +164,11 @@ const Edit* Session::edit_for(const Step& step) const {
   return nullptr;
 }
 
+void Session::abort(const std::string& reason) {
+  if (plan_.recording == nullptr) return;  // a recording keeps whatever happens
+  locked([&](Lock&) { halt(Ending::broken, secrets_.hidden(reason)); });
+}
+
 void Session::declare_state(std::string state) {
   locked([&](Lock&) { findings_.state = secrets_.hidden(std::move(state)); });
 }

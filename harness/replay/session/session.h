@@ -60,7 +60,7 @@ class Session final : public Harness {
   ToolVerdict end_tool(int call, ToolValue value) override;
   void declare_state(std::string state) override;
   void declare_outcome(Outcome outcome) override;
-  void abort(const std::string& reason) override { stop(Ending::broken, secrets_.hidden(reason)); }
+  void abort(const std::string& reason) override;
   std::uint64_t draw(const std::string& purpose, int call) override;
   double read_clock(int call) override;
 
