@@ -127,3 +127,13 @@ def shared():
     if not path.is_dir():
         pytest.skip("../shared, with the public test files, is absent")
     return path
+
+
+@pytest.fixture
+def rig(cli):
+    from rig import Rig, calling
+    from standin import StandIn
+
+    with StandIn(calling(), key=DUMMY_KEY) as model:
+        cli.upstream(model.url)
+        yield Rig(cli, model)
