@@ -65,8 +65,26 @@ bool has_key_prefix(std::string_view value) {
          std::ranges::any_of(prefixes, [&](std::string_view prefix) { return value.starts_with(prefix); });
 }
 
+std::vector<std::string_view> keys_in(std::string_view text) {
+  constexpr std::array<std::string_view, 10> prefixes = {"sk-",         "sk_",   "gsk_", "ghp_", "gho_",
+                                                         "github_pat_", "xoxb-", "AKIA", "AIza", "hf_"};
+  constexpr std::size_t min_length = 20;
+  const auto is_key_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
+  std::vector<std::string_view> keys;
+  for (const std::string_view prefix : prefixes) {
+    for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string_view::npos; ++at) {
+      if (at > 0 && is_key_letter(text[at - 1])) continue;
+      const std::string_view key(text.begin() + at,
+                                 std::find_if_not(text.begin() + at, text.end(), is_key_letter));
+      if (key.size() >= min_length && has_digit(key)) keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
 bool is_secret(std::string_view name, std::string_view value) {
-  return is_secret_name(name) || !url_credentials(value).empty() || has_key_prefix(value);
+  return is_secret_name(name) || !url_credentials(value).empty() || !keys_in(value).empty() ||
+         value.starts_with("eyJ");
 }
 
 std::string secret_mask(std::string_view name, std::size_t length) {
@@ -80,12 +98,15 @@ std::string secret_mask(std::string_view name, std::size_t length) {
 }
 
 Secrets::Secrets(const Variables& variables) {
-  for (const auto& [name, value] : variables) {
-    // A variable such as SSH_AUTH_SOCK names where the credential is, and the path itself is harmless.
-    if (!is_secret(name, value) || (value.starts_with('/') && ::access(value.c_str(), F_OK) == 0)) continue;
-    const std::string_view credentials = url_credentials(value);
-    add(name, credentials.empty() ? value : credentials.substr(credentials.find(':') + 1));
-  }
+  for (const auto& [name, value] : variables) add_variable(name, value);
+}
+
+void Secrets::add_variable(std::string_view name, std::string_view value) {
+  // A variable such as SSH_AUTH_SOCK names where the credential is, and the path itself is harmless.
+  const bool is_path = value.starts_with('/') && ::access(std::string(value).c_str(), F_OK) == 0;
+  if (!is_secret(name, value) || is_path) return;
+  const std::string_view credentials = url_credentials(value);
+  add(name, credentials.empty() ? value : credentials.substr(credentials.find(':') + 1));
 }
 
 void Secrets::add(std::string_view name, std::string_view value) {

@@ -16,6 +16,8 @@ Variables present_variables();
 bool is_secret_name(std::string_view name);
 /// True for a value that opens as some provider's keys do.
 bool has_key_prefix(std::string_view value);
+/// The words in a text that are shaped like a well-known provider's key.
+std::vector<std::string_view> keys_in(std::string_view text);
 /// True if the name says so, or the value is shaped like a key or is a URL with a password.
 bool is_secret(std::string_view name, std::string_view value);
 
@@ -26,6 +28,8 @@ class Secrets {
   Secrets() = default;
   explicit Secrets(const Variables& variables);
 
+  /// Adds the credential that a variable holds, if it holds one.
+  void add_variable(std::string_view name, std::string_view value);
   /// Values too plain to search for, such as "test", are ignored.
   void add(std::string_view name, std::string_view value);
 

@@ -56,7 +56,7 @@ auto Lab::in_lane(Work work) {
 }
 
 const Subject& Lab::prepare(Run run, const SubjectOptions& options) {
-  Subject made = make_subject(site_.store, std::move(run), options, upstreams_);
+  Subject made = make_subject(site_, std::move(run), options);
   std::unique_lock lock(mutex_);
   Subject& subject = subjects_.emplace_back(std::move(made));
   lock.unlock();

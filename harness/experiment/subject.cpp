@@ -6,6 +6,7 @@
 
 #include "harness/experiment/todays_code.h"
 #include "harness/replay/launch.h"
+#include "harness/replay/workspace_secrets.h"
 #include "snapshots/snapshot.h"
 #include "support/error.h"
 
@@ -46,7 +47,9 @@ Seconds recorded_time(const Run& run) {
 
 }  // namespace
 
-Subject make_subject(Store& store, Run run, const SubjectOptions& options, const Upstreams& upstreams) {
+Subject make_subject(const Site& site, Run run, const SubjectOptions& options) {
+  Store& store = site.store;
+  Secrets& secrets = site.secrets;
   if (run.launch.command.empty() || run.launch.folders.empty()) {
     throw refusal("run " + run.info.id + " has no agent to start again");
   }
@@ -56,7 +59,7 @@ Subject make_subject(Store& store, Run run, const SubjectOptions& options, const
   if (options.workspace) setting.originals.front() = fs::canonical(*options.workspace);
   const fs::path& workspace = setting.originals.front();
   launch.command = options.agent.value_or(launch.command);
-  const Secrets secrets(present_variables());
+  learn_from_workspace(secrets, workspace);
   if (options.grade) launch.grade = secrets.hidden(*options.grade);
   launch.seal = seal_of(launch);
   setting.time_limit =
@@ -72,7 +75,7 @@ Subject make_subject(Store& store, Run run, const SubjectOptions& options, const
       script && !changed_by_run(store, run).contains(*script)) {
     setting.grader_script = {*script, secrets.hidden(read_file(workspace / *script))};
   }
-  subject.fingerprint = fingerprint(run, setting, upstreams);
+  subject.fingerprint = fingerprint(run, setting, site.upstreams);
   subject.run = std::move(run);
   subject.setting = std::move(setting);
   return subject;

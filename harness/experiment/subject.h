@@ -32,6 +32,6 @@ struct Subject {
   std::string fingerprint;
 };
 
-Subject make_subject(Store& store, Run run, const SubjectOptions& options, const Upstreams& upstreams);
+Subject make_subject(const Site& site, Run run, const SubjectOptions& options);
 
 }  // namespace elsewise

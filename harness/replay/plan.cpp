@@ -39,7 +39,10 @@ bool is_at(const Run& run, const Edit& edit, const Step& step) {
 bool redoes(const Run& run, const Step& step, const Intervention& intervention) {
   const bool bypassed = std::ranges::any_of(
       intervention.edits, [&](const Edit& edit) { return edit.bypasses_tool() && is_at(run, edit, step); });
-  const auto overlaps = [&](const Step& other) { return other.id != step.id && overlap(step, other); };
+  const auto overlaps = [&](const Step& other) {
+    return other.id != step.id && are_siblings(step, other) && step.began < other.ended &&
+           other.began < step.ended;
+  };
   if (bypassed && std::ranges::any_of(run.steps, overlaps)) {
     throw refusal(
         fmt::format("step {} ran beside other calls, so its side effects cannot be told from theirs",
@@ -96,10 +99,6 @@ void edit_files(Store& store, Plan& plan) {
 const Step& Plan::served(const Step& recorded) const {
   const auto found = changed.find(recorded.id);
   return found == changed.end() ? recorded : found->second;
-}
-
-bool overlap(const Step& a, const Step& b) {
-  return are_siblings(a, b) && a.began < b.ended && b.began < a.ended;
 }
 
 Plan plan_replay(const Run& recording) {

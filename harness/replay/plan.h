@@ -48,7 +48,4 @@ Plan plan_fork(Store& store, const Run& recording, int at, Intervention interven
 /// The same fork with no change and the recorded answers after it.
 Plan plan_null_fork(Store& store, const Run& recording, int at);
 
-/// True for sibling calls that were running at the same time.
-bool overlap(const Step& a, const Step& b);
-
 }  // namespace elsewise

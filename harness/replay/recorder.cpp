@@ -9,6 +9,7 @@
 #include "harness/replay/environment.h"
 #include "harness/replay/grader.h"
 #include "harness/replay/launch.h"
+#include "harness/replay/workspace_secrets.h"
 #include "harness/run/run_store.h"
 #include "support/error.h"
 
@@ -49,8 +50,8 @@ std::vector<fs::path> checked_folders(const std::vector<fs::path>& typed) {
   return folders;
 }
 
-Launch launch_of(const RecordOptions& options, const Variables& present, const Upstreams& upstreams) {
-  const Secrets secrets(present);
+Launch launch_of(const RecordOptions& options, const Variables& present, const Upstreams& upstreams,
+                 const Secrets& secrets) {
   Launch launch{.folders = checked_folders(options.folders), .grade = secrets.hidden(options.grade)};
   if (!find_program(options.command.at(0), present, launch.folders.front())) {
     throw bad_input(
@@ -98,13 +99,15 @@ int run_agent(const RecordOptions& options, Run& run, Session& session, const Up
 Run record(Store& store, const RecordOptions& options) {
   const Variables present = present_variables();
   Secrets secrets(present);
+  learn_from_workspace(secrets, options.folders.at(0));
+  learn_from_command(secrets, options.command);
   Upstreams upstreams(present, options.upstreams);
   Run run{.info = {.id = new_id(),
                    .name = options.name,
                    .created_ms = now_ms(),
                    .tags = options.tags,
                    .seed = options.seed.value_or(std::random_device()())},
-          .launch = launch_of(options, present, upstreams)};
+          .launch = launch_of(options, present, upstreams, secrets)};
   RealWorld world(store, run.launch, secrets);
   run.initial.folders = run.final.folders = world.capture();
   save_header(store, run);

@@ -38,12 +38,16 @@ class Rig:
         shutil.copy(Path(__file__).with_name("tiny.py"), self.cli.workspace)
         self.cli.write("agent.py", "import os, tiny\n" + textwrap.dedent(code))
 
-    def record(self, code, policy=None, *options, name="run", grade="grep -q good answer.txt", status=0, **more):
+    def record(
+        self, code, policy=None, *options, name="run", grade="grep -q good answer.txt", status=0, **more
+    ):
         """Records an agent with this code. It passes if its answer has "good" in it."""
         self.model.policy = policy or self.model.policy
         self.write_agent(code)
         graded = ["--grade", grade] if grade else []
-        return self.cli("record", "--name", name, *graded, *options, "--", *PYTHON, "agent.py", status=status, **more)
+        return self.cli(
+            "record", "--name", name, *graded, *options, "--", *PYTHON, "agent.py", status=status, **more
+        )
 
     def steps(self, run="run"):
         return self.cli.ok("show", run)["steps"]
@@ -99,4 +103,6 @@ def everything_in(store):
 
 
 def tree_of(folder):
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()
+    }

@@ -15,7 +15,11 @@ EFFECT = ["effect", "run", "--at", "tool:lookup", "--result"]
 def chancy(conversation, rng):
     """Passes with the chance that the lookup gave, so every effect is known exactly."""
     chance = conversation.result("lookup")
-    return Reply(calls=[Call("lookup")]) if chance is None else Reply("good" if rng.random() < float(chance) else "bad")
+    return (
+        Reply(calls=[Call("lookup")])
+        if chance is None
+        else Reply("good" if rng.random() < float(chance) else "bad")
+    )
 
 
 @pytest.fixture
@@ -69,7 +73,9 @@ def test_the_three_randomness_policies(rig):
     recorded = rig.record(code, grade=None)["outcome"]["score"]
 
     def scores(policy):
-        effect = rig.cli.ok("effect", "run", "--at", 1, "--result", "false", "--pairs", 2, "--randomness", policy)
+        effect = rig.cli.ok(
+            "effect", "run", "--at", 1, "--result", "false", "--pairs", 2, "--randomness", policy
+        )
         runs = [trial["run"] for each in effect["trials"] for trial in (each["control"], *each["treated"])]
         return [rig.cli.ok("show", run)["outcome"]["score"] for run in runs]
 
@@ -85,7 +91,11 @@ def test_an_upstream_that_rejects_seeds_is_sent_none_and_arms_share_identical_re
             raise Rejected(400, "Unknown parameter: seed")
         return Reply(str(rng.random()))
 
-    rig.record("import elsewise\nelsewise.tool(name='f')(int)()\nelsewise.outcome(tiny.say('x') < '0.5')", seedless, grade=None)
+    rig.record(
+        "import elsewise\nelsewise.tool(name='f')(lambda: 0)()\nelsewise.outcome(tiny.say('x') < '0.5')",
+        seedless,
+        grade=None,
+    )
     effect = rig.cli.ok("effect", "run", "--at", 1, "--result", 1, "--pairs", 6)
     assert (effect["model_calls"], effect["shared_answers"], effect["broken"]) == (6, 6, 0)
     assert effect["table"]["helped"] == effect["table"]["harmed"] == 0
@@ -101,7 +111,9 @@ def test_a_run_with_no_outcome_is_refused_until_a_grader_is_given(rig):
 
 
 def test_when_every_trial_fails_the_graders_output_is_shown(lookup):
-    text = lookup.cli.text(*EFFECT, 1, "--pairs", 2, "--grade", "echo NameError: oops >&2; exit 1", status=0).stdout
+    text = lookup.cli.text(
+        *EFFECT, 1, "--pairs", 2, "--grade", "echo NameError: oops >&2; exit 1", status=0
+    ).stdout
     assert "Every trial failed" in text
     assert "NameError: oops" in text
 
@@ -111,7 +123,9 @@ def test_a_spent_budget_stops_and_a_larger_one_pays_for_no_trial_twice(lookup):
     assert (first["stopped"], first["pairs"], first["model_calls"]) == ("budget", 3, 7)
     second = lookup.cli.ok(*EFFECT, 1, "--pairs", 6, "--budget", 70)
     assert (second["pairs"], second["model_calls"], len(lookup.model.requests)) == (6, 5, 12)
-    assert lookup.cli(*EFFECT, 1, "--pairs", 6, "--fresh", "--token-budget", 1, status=3)["stopped"] == "budget"
+    assert (
+        lookup.cli(*EFFECT, 1, "--pairs", 6, "--fresh", "--token-budget", 1, status=3)["stopped"] == "budget"
+    )
 
 
 def test_trials_are_not_reused_once_code_outside_the_workspace_has_changed(rig, tmp_path):
@@ -133,7 +147,9 @@ def test_ctrl_c_keeps_the_finished_trials(lookup):
 
     lookup.model.policy = stalling
     command = [BINARY, *EFFECT, "1", "--pairs", "3", "--jobs", "1"]
-    with subprocess.Popen(command, cwd=lookup.cli.workspace, env=lookup.cli.env, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, cwd=lookup.cli.workspace, env=lookup.cli.env, stdout=subprocess.PIPE
+    ) as process:
         assert stalled.wait(30)
         process.send_signal(signal.SIGINT)
         assert b"after 2 pairs, when it was interrupted" in process.communicate(timeout=20)[0]
@@ -151,7 +167,10 @@ def test_a_rate_limit_is_waited_out_without_changing_the_answer(lookup):
         return chancy(conversation, rng)
 
     lookup.model.policy = limited
-    assert lookup.cli.ok(*EFFECT, 0.8, "--pairs", 4, "--fresh", "--rate", 60000, "--jobs", 1)["table"] == clean["table"]
+    assert (
+        lookup.cli.ok(*EFFECT, 0.8, "--pairs", 4, "--fresh", "--rate", 60000, "--jobs", 1)["table"]
+        == clean["table"]
+    )
 
 
 def test_a_wrong_key_stops_the_experiment(lookup):
@@ -161,5 +180,7 @@ def test_a_wrong_key_stops_the_experiment(lookup):
 def test_a_new_prompt_is_measured_against_a_control_that_is_also_asked_again(rig):
     rig.record("tiny.run()", calling())
     rig.model.policy = lambda *_: Reply("good")
-    assert rig.cli.ok("effect", "run", "--at", 1, "--prompt", "Be kind.", "--pairs", 2)["table"]["always"] == 2
+    assert (
+        rig.cli.ok("effect", "run", "--at", 1, "--prompt", "Be kind.", "--pairs", 2)["table"]["always"] == 2
+    )
     assert {request.conversation.system for request in rig.model.requests} == {"Be brief.", "Be kind."}

@@ -12,7 +12,9 @@ from rig import calling, everything_in, serving
 from standin import Call, Rejected, Reply
 
 REPLY = json.dumps({"choices": [{"message": {"role": "assistant", "content": "good"}}]}).encode()
-OPEN_STREAM = "stream = tiny.post({'model': 'm', 'stream': True, 'messages': [{'role': 'user', 'content': 'x'}]})\n"
+OPEN_STREAM = (
+    "stream = tiny.post({'model': 'm', 'stream': True, 'messages': [{'role': 'user', 'content': 'x'}]})\n"
+)
 READ_STREAM = OPEN_STREAM + "open('answer.txt', 'wb').write(stream.read())"
 DONE = b"data: [DONE]\n\n"
 
@@ -41,10 +43,12 @@ def record_against(rig, answer, code, **options):
 
 
 def test_1_a_key_echoed_in_a_header_a_body_or_a_url_is_not_stored(rig, store):
-    typed = "typed-in-code-0123456789"
+    typed = "sk-typed-in-code-0123456789"
     echo = {"X_Api_KEY": DUMMY_KEY, "X_REQUEST_ID": DUMMY_KEY, "Set_Cookie": "s=cookie-0123456789"}
     code = f"tiny.post({{'model': 'm', 'messages': []}}, '/chat/completions?API-Key={typed}').read()"
-    record_against(rig, lambda h, _: h.reply(REPLY.replace(b"good", f"{DUMMY_KEY} {typed}".encode()), **echo), code)
+    record_against(
+        rig, lambda h, _: h.reply(REPLY.replace(b"good", f"{DUMMY_KEY} {typed}".encode()), **echo), code
+    )
     assert rig.cli.ok("replay", "run")["identical"]
     rig.cli.ok("gc")
     for secret in (DUMMY_KEY, typed, "cookie-0123456789"):
@@ -92,13 +96,19 @@ def test_4_split_characters_crlf_and_no_content_type(rig):
 
 
 def test_5_a_gzipped_answer_replays(rig):
-    assert record_against(rig, lambda h, _: h.reply(gzip.compress(REPLY), content_encoding="gzip"), "tiny.run()")["outcome"]["passed"]
+    assert record_against(
+        rig, lambda h, _: h.reply(gzip.compress(REPLY), content_encoding="gzip"), "tiny.run()"
+    )["outcome"]["passed"]
     assert rig.cli.ok("replay", "run")["identical"]
 
 
 @pytest.mark.parametrize(
     "parts",
-    [[event("go"), b'data: {"error": {"message": "boom"}}\n\n'], [b'{"error": {"message": "boom"}}'], [event("go")]],
+    [
+        [event("go"), b'data: {"error": {"message": "boom"}}\n\n'],
+        [b'{"error": {"message": "boom"}}'],
+        [event("go")],
+    ],
     ids=["in mid-stream", "inside a 200", "cut short"],
 )
 def test_5_an_error_behind_a_200_is_not_a_success(rig, parts):

@@ -47,11 +47,15 @@ def test_a_result_is_replaced_once_and_the_rest_is_live(shop):
 
 
 def test_the_output_says_when_only_the_model_is_told(shop):
-    assert shop.cli.ok("fork", "run", "--at", 2, "--result", "1")["model_only"] == (shop.cli.env["DOOR"] == "proxy")
+    assert shop.cli.ok("fork", "run", "--at", 2, "--result", "1")["model_only"] == (
+        shop.cli.env["DOOR"] == "proxy"
+    )
 
 
 def test_a_result_keeps_its_side_effects_unless_they_are_dropped(shop):
-    assert shop.fork("--at", "tool:pay", "--error", "declined")["last_reply"].endswith(f"declined {LOOKED_UP} start;paid;")
+    assert shop.fork("--at", "tool:pay", "--error", "declined")["last_reply"].endswith(
+        f"declined {LOOKED_UP} start;paid;"
+    )
     assert shop.fork("--at", "tool:pay", "--drop-effects")["last_reply"].endswith(f"ok {LOOKED_UP} start;")
 
 
@@ -78,26 +82,39 @@ def test_a_tool_is_swapped(shop):
 def test_a_workspace_file_is_edited_at_the_fork(shop):
     assert shop.fork("--at", "tool:pay", "--write", "ledger.txt=edited;")["last_reply"].endswith(" edited;")
     assert shop.fork("--at", 0, "--write", "ledger.txt=edited;")["last_reply"].endswith(" edited;paid;")
-    assert "not in the workspace" in shop.cli("fork", "run", "--at", 2, "--write", "../x=1", status=2)["error"]
+    assert (
+        "not in the workspace" in shop.cli("fork", "run", "--at", 2, "--write", "../x=1", status=2)["error"]
+    )
 
 
 def test_a_reply_is_forced_or_resampled(shop):
     assert shop.fork("--at", "model#2", "--result", "good enough")["outcome"]["passed"]
     fork = shop.fork("--at", "model#2", "--result", '{"tool_calls": [{"name": "read"}]}')
     assert fork["last_reply"] == f"{LOOKED_UP} start; {LOOKED_UP} start;"
-    assert [step["source"] for step in shop.fork("--at", 3, "--resample")["steps"][:3]] == ["recorded", "recorded", "live"]
+    assert [step["source"] for step in shop.fork("--at", 3, "--resample")["steps"][:3]] == [
+        "recorded",
+        "recorded",
+        "live",
+    ]
 
 
 def test_changes_combine_and_a_fork_can_be_forked(shop):
-    first = shop.fork("--at", 2, "--result", "1", "--also", "tool:pay=two", "--edit-prompt", "brief=>kind", "--model", "big")
+    first = shop.fork(
+        "--at", 2, "--result", "1", "--also", "tool:pay=two", "--edit-prompt", "brief=>kind", "--model", "big"
+    )
     shop.model.requests.clear()
     second = shop.fork("--at", "tool:lookup#2", "--result", "3", run=first["run"])
     assert second["last_reply"] == "1 two 3 start;paid;"
-    assert {(r.conversation.system, r.conversation.model) for r in shop.model.requests} == {("Be kind.", "big")}
+    assert {(r.conversation.system, r.conversation.model) for r in shop.model.requests} == {
+        ("Be kind.", "big")
+    }
 
 
 def test_a_change_that_could_not_take_effect_is_an_error(shop):
-    assert "does not contain" in shop.cli("fork", "run", "--at", 1, "--edit-prompt", "absent=>x", status=2)["error"]
+    assert (
+        "does not contain"
+        in shop.cli("fork", "run", "--at", 1, "--edit-prompt", "absent=>x", status=2)["error"]
+    )
     assert "not JSON" in shop.cli("fork", "run", "--at", "tool:pay", "--patch", "{}", status=2)["error"]
     assert "before the fork" in shop.cli("fork", "run", "--at", 6, "--also", "2=x", status=2)["error"]
 
@@ -118,7 +135,10 @@ def test_an_open_database_is_restored_under_the_agent(rig):
 
 
 def test_an_open_file_that_would_have_to_be_replaced_is_refused(rig):
-    rig.record("log = open('log', 'wb', 0)\ndef add(): return log.write(os.urandom(9))\ntiny.run(add)", calling("add"))
+    rig.record(
+        "log = open('log', 'wb', 0)\ndef add(): return log.write(os.urandom(9))\ntiny.run(add)",
+        calling("add"),
+    )
     assert "log" in rig.cli("fork", "run", "--at", 2, "--result", "1", status=3)["error"]
 
 

@@ -24,7 +24,9 @@ def test_an_unmodified_agent_is_recorded_step_by_step(rig):
         (2, "tool", "lookup"),
         (3, "model", "tiny"),
     ]
-    assert [run["run"] for run in rig.cli.ok("runs", "--failed", "--tag", "task=one")["runs"]] == [result["run"]]
+    assert [run["run"] for run in rig.cli.ok("runs", "--failed", "--tag", "task=one")["runs"]] == [
+        result["run"]
+    ]
     assert rig.cli.ok("runs", "--passed")["runs"] == []
 
 
@@ -99,7 +101,9 @@ def test_standard_input_is_replayed_and_only_what_was_read_is_taken(rig):
     rig.record("tiny.run(task=input())", input="a task\n")
     assert rig.cli.ok("replay", "run")["identical"]
     rig.write_agent("tiny.run()")
-    loop = f"printf 'a\\nb\\n' | while read n; do elsewise record --name $n -- {' '.join(PYTHON)} agent.py; done"
+    loop = (
+        f"printf 'a\\nb\\n' | while read n; do elsewise record --name $n -- {' '.join(PYTHON)} agent.py; done"
+    )
     subprocess.run(loop, shell=True, cwd=rig.cli.workspace, env=rig.cli.env, check=True, capture_output=True)
     assert {run["name"] for run in rig.cli.ok("runs")["runs"]} == {"run", "a", "b"}
 
@@ -125,21 +129,26 @@ def test_ctrl_c_leaves_no_process_and_keeps_the_finished_steps(rig):
 
 
 def test_limits_stop_an_agent(rig):
-    assert rig.record("while True: tiny.say('hi')", None, "--max-steps", 5, status=None)["ending"] == "step_limit"
+    assert (
+        rig.record("while True: tiny.say('hi')", None, "--max-steps", 5, status=None)["ending"]
+        == "step_limit"
+    )
     assert len(rig.steps()) == 5
-    assert rig.record("import time; time.sleep(60)", None, "--timeout", 0.2, status=124)["ending"] == "timed_out"
+    assert (
+        rig.record("import time; time.sleep(60)", None, "--timeout", 0.2, status=124)["ending"] == "timed_out"
+    )
 
 
 def test_no_key_reaches_the_store(rig, store):
     other = "tok_9f8e7d6c5b4a39281706"
     rig.cli.env.update(SERVICE_TOKEN=other, DATABASE_URL="postgres://me:pass-w0rd-12345@127.0.0.1/db")
-    rig.cli.write(".env", "ONLY_IN_DOTENV=zzz-unknown-to-the-harness\n")
+    rig.cli.write(".env", "export MAIL_PASSWORD='zzz-unknown-1234' # mine\n")
     rig.cli.write("config.json", json.dumps({"key": DUMMY_KEY}))
     code = """
         def lookup():
             assert os.environ["OPENAI_API_KEY"] in open("config.json").read()
             open("dump.txt", "w").write(os.environ["SERVICE_TOKEN"])
-            return "marker-text " * 40 + os.environ["SERVICE_TOKEN"] + os.environ["DATABASE_URL"]
+            return "marker-text " * 40 + os.environ["SERVICE_TOKEN"] + os.environ["DATABASE_URL"] + open(".env").read()
         tiny.run(lookup)
     """
     rig.record(code, calling("lookup"), grade=f"echo {other}; false")

@@ -41,7 +41,10 @@ def wandering(conversation, rng):
 
 
 def test_varied_recordings_replay_identically_with_the_upstream_off(rig):
-    runs = [rig.record(MIXED, wandering, "--seed", seed)["run"] for seed in random.Random(1).sample(range(10**6), RECORDINGS)]
+    runs = [
+        rig.record(MIXED, wandering, "--seed", seed)["run"]
+        for seed in random.Random(1).sample(range(10**6), RECORDINGS)
+    ]
     rig.cli.upstream(DEAD_UPSTREAM)
     del rig.cli.env["OPENAI_API_KEY"]
     for run in runs:

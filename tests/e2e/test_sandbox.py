@@ -15,7 +15,9 @@ def attempts(rig, codes, *options, status=0):
     """What these expressions give in a fork, whose model alone asks for them."""
     rig.model.policy = calling("first", [Call("attempt", {"code": code}) for code in codes])
     fork = rig.cli("fork", "run", "--at", 2, "--result", "x", *options, status=status)
-    return fork if status else [step["result"] for step in rig.steps(fork["run"]) if step["name"] == "attempt"]
+    return (
+        fork if status else [step["result"] for step in rig.steps(fork["run"]) if step["name"] == "attempt"]
+    )
 
 
 def fetch(origin):
@@ -31,7 +33,11 @@ def test_a_trial_changes_nothing_outside_its_copy(rig, tmp_path):
     before = tree_of(tmp_path)
     writable = ["agent.py", rig.cli.workspace / "new", tmp_path / "home" / "new", f"/tmp/{tmp_path.name}"]
     read_only = [".env", "node_modules/a.js", tmp_path / "outside.txt"]
-    results = attempts(rig, ["os.getcwd()", "open('.env').read()"] + [f"open('{p}', 'a').write('x')" for p in writable + read_only])
+    results = attempts(
+        rig,
+        ["os.getcwd()", "open('.env').read()"]
+        + [f"open('{p}', 'a').write('x')" for p in writable + read_only],
+    )
     assert results[:6] == [str(rig.cli.workspace), "A=1", "1", "1", "1", "1"]
     assert all("Read-only" in result for result in results[6:])
     assert {p: v for p, v in tree_of(tmp_path).items() if "store" not in p.parts} == {
@@ -45,7 +51,9 @@ def test_a_trial_reaches_no_socket_of_the_host(rig, tmp_path):
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(tmp_path / "s"))
         listener.listen()
-        assert attempts(rig, [f"__import__('socket').socket(1).connect('{tmp_path}/s')"])[0].startswith("error")
+        assert attempts(rig, [f"__import__('socket').socket(1).connect('{tmp_path}/s')"])[0].startswith(
+            "error"
+        )
 
 
 def test_a_host_is_blocked_and_named_until_it_is_opened(rig):
@@ -86,7 +94,10 @@ def test_without_a_sandbox_it_says_why_and_still_spares_the_workspace(rig):
     assert tree_of(rig.cli.workspace) == before
 
 
-@pytest.mark.parametrize("code, limit", [("while True: tiny.say('x')", "--max-steps=9"), ("__import__('time').sleep(60)", "--timeout=2")])
+@pytest.mark.parametrize(
+    "code, limit",
+    [("while True: tiny.say('x')", "--max-steps=9"), ("__import__('time').sleep(60)", "--timeout=2")],
+)
 def test_a_trial_that_never_ends_fails_at_its_limit(rig, code, limit):
     rig.record(f"if tiny.say('x') == 'loop':\n  {code}", lambda *_: Reply("stop"))
     fork = rig.cli.ok("fork", "run", "--at", 1, "--result", "loop", limit)

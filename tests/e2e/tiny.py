@@ -10,7 +10,9 @@ def post(body, path="/chat/completions"):
     url = urlsplit(os.environ["OPENAI_BASE_URL"])
     connection = http.client.HTTPConnection(url.netloc)
     data = body if isinstance(body, bytes) else json.dumps(body).encode()
-    connection.request("POST", url.path + path, data, {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]})
+    connection.request(
+        "POST", url.path + path, data, {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
+    )
     return connection.getresponse()
 
 

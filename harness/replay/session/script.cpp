@@ -61,10 +61,10 @@ void Script::waive_calls_inside(const Step& tool) {
   }
 }
 
-bool Script::owes_a_sibling_of(const Step& step) const {
+bool Script::owes(const Filter& filter) const {
   int looked = 0;
   for (auto other = owed_.begin(); other != owed_.end() && looked++ < max_candidates; ++other) {
-    if (other->second != &step && overlap(*other->second, step)) return true;
+    if (filter(*other->second)) return true;
   }
   return false;
 }

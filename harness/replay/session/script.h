@@ -35,7 +35,8 @@ class Script {
   void close() { waiting_.clear(); }
 
   [[nodiscard]] bool prefix_done() const { return owed_in_prefix_ == 0; }
-  [[nodiscard]] bool owes_a_sibling_of(const Step& step) const;
+  /// True if one of the next steps to be done passes.
+  [[nodiscard]] bool owes(const Filter& filter) const;
   /// The first step that has not been done, or null.
   [[nodiscard]] const Step* first_owed() const;
   /// A step after the fork that this call is, or null.

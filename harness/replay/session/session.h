@@ -136,6 +136,7 @@ class Session final : public Harness {
   ToolVerdict begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects);
   ToolVerdict begin_live_tool(const ToolRequest& request, const Step* enclosing);
   [[nodiscard]] std::optional<ToolValue> constant_answer(const ToolRequest& request) const;
+  bool catch_up(const Step& served);
   ToolVerdict end_recorded_tool(const Step& recorded, const ToolValue* own);
   ToolVerdict end_live_tool(Step step, const Edit* edit, ToolValue value);
   ToolValue substitute(Step& step, const Edit& edit, const ToolValue& own);
@@ -161,7 +162,8 @@ class Session final : public Harness {
   int served_ = 0;
   bool change_delivered_ = false;
   bool instructions_differ_ = false;
-  bool owes_restore_ = false;  // a skipped tool's side effects have not been applied yet
+  bool owes_restore_ = false;          // a skipped tool's side effects have not been applied yet
+  const Step* newest_tool_ = nullptr;  // of those served, the last to end when it was recorded
   int blocked_batch_ = 0;
   std::set<std::string> blocked_in_batch_;
   std::map<int, RunningTool> running_;

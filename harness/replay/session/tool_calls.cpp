@@ -28,6 +28,7 @@ std::vector<Session::Reported> Session::serve_reported(Lock& lock, const LastTur
       findings_.other_answers[recorded->number] = own;
     pins_.pin_result(ask->conversation, result, value_of(*recorded));
     note_blocked(recorded);
+    catch_up(*recorded);
     serve(*recorded);
   }
   return unrecorded;
@@ -103,6 +104,22 @@ ToolVerdict Session::begin_recorded_tool(Lock& lock, const Step& recorded, Effec
   return {.run_as = recorded.id};
 }
 
+/// Applies what skipped tools did when they were recorded. Siblings finish in any order, so it is the latest
+/// snapshot that counts, and it is applied again as each finishes. False while one is still running.
+bool Session::catch_up(const Step& served) {
+  if (newest_tool_ == nullptr || served.ended > newest_tool_->ended) newest_tool_ = &served;
+  const auto is_beside = [&](const Step& other) {
+    return &other != &served && are_siblings(other, served) && other.began < newest_tool_->ended;
+  };
+  const auto is_running = [&](const auto& entry) {
+    return entry.second.recorded != nullptr && is_beside(*entry.second.recorded);
+  };
+  if (std::ranges::any_of(running_, is_running)) return false;
+  if (owes_restore_) world_.restore(newest_tool_->after.folders);
+  owes_restore_ = owes_restore_ && script_.owes(is_beside);
+  return true;
+}
+
 /// `own` is what the tool answered this time, if it ran.
 ToolVerdict Session::end_recorded_tool(const Step& recorded, const ToolValue* own) {
   ToolVerdict verdict;
@@ -114,12 +131,10 @@ ToolVerdict Session::end_recorded_tool(const Step& recorded, const ToolValue* ow
     }
   }
   note_blocked(&recorded);
-  if (recorded.kind == StepKind::tool && !script_.owes_a_sibling_of(recorded)) {
-    if (std::exchange(owes_restore_, false)) world_.restore(recorded.after.folders);
-    if (!recorded.after.state.empty() && recorded.after.state != findings_.state) {
-      verdict.state = findings_.state = recorded.after.state;
-      secrets_.reveal(*verdict.state);
-    }
+  if (recorded.kind == StepKind::tool && catch_up(recorded)) {
+    const std::string& state = newest_tool_->after.state;
+    if (!state.empty() && state != findings_.state)
+      secrets_.reveal(verdict.state.emplace(findings_.state = state));
   }
   serve(recorded);
   return verdict;

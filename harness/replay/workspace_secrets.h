@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/files.h"
+#include "support/secrets.h"
+
+namespace elsewise {
+
+/// Learns the credentials that an agent has from elsewhere than its environment: those in the workspace's
+/// `.env` files, and anything shaped like a provider's key in the small files near its top. They are named
+/// by their place, so a rerun finds today's value there.
+void learn_from_workspace(Secrets& secrets, const fs::path& workspace);
+
+/// Learns keys typed into a command. A rerun takes them from ELSEWISE_KEY_1, ELSEWISE_KEY_2 and so on.
+void learn_from_command(Secrets& secrets, const std::vector<std::string>& command);
+
+}  // namespace elsewise
