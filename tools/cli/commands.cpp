@@ -21,6 +21,7 @@
   X(estimate) \
   /* Graphs and policies */ \
   X(graph) \
+  X(policy) \
   /* Viewing */ \
   /* Attaching */ \
   X(mcp) \

@@ -14,7 +14,8 @@ namespace {
 using Kind = GraphToken::Kind;
 
 /// What editors and word processors put in the place of plain characters.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> typography = {{{"\r\n", "\n"},
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> typography = {{{"\uFEFF", ""},
+                                                                                      {"\r\n", "\n"},
                                                                                       {"\r", "\n"},
                                                                                       {"\u00A0", " "},
                                                                                       {"“", "\""},

@@ -18,23 +18,6 @@ Effect overall_effect(const Fit& fit) {
   return effect_on(fit, all_rows(fit.study.size()), fit.study.question.level);
 }
 
-Values outcomes_of(const Table& table, const std::string& factor) {
-  const auto column = evaluate(table, factor);
-  if (column->is_text() && column->levels.size() <= 4 && !looks_numeric(column->levels.front())) {
-    throw bad_input(fmt::format("the outcome '{}' holds words: {}", factor, fmt::join(column->levels, ", ")),
-                    fmt::format("Say which is a success, as in --outcome 'I({}={})'.", column->name,
-                                column->levels.back()));
-  }
-  for (const double value : column->numbers()) {
-    if (std::abs(value) > 1e30)
-      throw bad_input(fmt::format("the outcome '{}' holds {}; the limit is 1e30", factor, value));
-  }
-  if (!is_binary(column->values) && has_at_most(column->values, 1)) {
-    throw refusal(fmt::format("the outcome '{}' never varies", factor), "Check that it is the right column.");
-  }
-  return column->values;
-}
-
 Effect naive_effect(const Table& table, const Question& question) {
   return overall_effect(fit_scores(table, {.treatment = question.treatment,
                                            .outcome = question.outcome,
@@ -170,6 +153,23 @@ bool LogEstimate::reverses() const {
   const double rounding = 1e-9 * (std::abs(effect.means[0]) + std::abs(effect.means[1]));
   return effect.estimate * naive.estimate < 0 &&
          std::min(std::abs(effect.estimate), std::abs(naive.estimate)) > rounding;
+}
+
+Values outcomes_of(const Table& table, const std::string& factor) {
+  const auto column = evaluate(table, factor);
+  if (column->is_text() && column->levels.size() <= 4 && !looks_numeric(column->levels.front())) {
+    throw bad_input(fmt::format("the outcome '{}' holds words: {}", factor, fmt::join(column->levels, ", ")),
+                    fmt::format("Say which is a success, as in --outcome 'I({}={})'.", column->name,
+                                column->levels.back()));
+  }
+  for (const double value : column->numbers()) {
+    if (std::abs(value) > 1e30)
+      throw bad_input(fmt::format("the outcome '{}' holds {}; the limit is 1e30", factor, value));
+  }
+  if (!is_binary(column->values) && has_at_most(column->values, 1)) {
+    throw refusal(fmt::format("the outcome '{}' never varies", factor), "Check that it is the right column.");
+  }
+  return column->values;
 }
 
 LogEstimate estimate_from_log(const Table& table, const Question& asked) {

@@ -60,6 +60,9 @@ struct LogEstimate {
   [[nodiscard]] bool reverses() const;
 };
 
+/// Bad input unless they are numbers.
+Values outcomes_of(const Table& table, const std::string& factor);
+
 /// Throws a refusal where the table cannot answer the question.
 LogEstimate estimate_from_log(const Table& table, const Question& question);
 

@@ -27,6 +27,7 @@ struct Declared {
   std::string arms;
   std::string outcome;
   std::string interference;
+  std::string graph;  // the file of the graph that the design was checked against
   bool randomized = false;
 };
 

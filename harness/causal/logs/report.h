@@ -7,6 +7,9 @@
 
 namespace elsewise {
 
+/// With only the lines that rest on what the user declared: arms, outcome and interference.
+Receipt declared_receipt(const Question& question, const std::string& arms, bool binary,
+                         const std::string& cluster, std::size_t clusters);
 Receipt receipt_of(const LogEstimate& result);
 std::string estimate_text(const LogEstimate& result);
 /// Holds every figure that a plot of the estimate needs.

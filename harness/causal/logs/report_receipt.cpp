@@ -55,15 +55,18 @@ ReceiptLine assignment(const Study& study) {
 
 ReceiptLine adjustment(const Study& study) {
   const Question& question = study.question;
+  if (question.covariates.empty() && !question.declared.graph.empty()) {
+    return {assumed, "none is needed; " + graph_words(question)};
+  }
   if (question.covariates.empty()) {
     return is_identified(question)
                ? ReceiptLine{assumed, "none, as the assignment is known"}
                : ReceiptLine{unresolved,
                              "none: any common cause of treatment and outcome is in the difference"};
   }
-  return {assumed, fmt::format("{}; taken to be fixed before treatment and to hold every common cause, with "
-                               "no graph to check that against",
-                               fmt::join(columns_in(study.table, question.covariates), ", "))};
+  return {assumed,
+          fmt::format("{}; taken to be fixed before treatment and to hold every common cause; {}",
+                      fmt::join(columns_in(study.table, question.covariates), ", "), graph_words(question))};
 }
 
 ReceiptLine overlap(const LogEstimate& result) {
@@ -98,35 +101,41 @@ ReceiptLine missing(const LogEstimate& result) {
                                   missing.treatments, Scale(result).interval(missing.bounds))};
 }
 
-ReceiptLine interference(const Study& study) {
-  const std::string errors = study.cluster.empty() ? "rows are taken as independent"
-                                                   : fmt::format("errors allow for {} clusters by {}",
-                                                                 study.clusters.size(), study.cluster);
-  ReceiptLine line = declarable(errors, study.question.declared.interference,
-                                "whether one unit's treatment affects another is");
+ReceiptLine interference(const Question& question, const std::string& cluster, std::size_t clusters) {
+  const std::string errors = cluster.empty()
+                                 ? "rows are taken as independent"
+                                 : fmt::format("errors allow for {} clusters by {}", clusters, cluster);
+  ReceiptLine line =
+      declarable(errors, question.declared.interference, "whether one unit's treatment affects another is");
   if (line.standing == observed) line.standing = assumed;
   return line;
 }
 
 }  // namespace
 
+Receipt declared_receipt(const Question& question, const std::string& arms, bool binary,
+                         const std::string& cluster, std::size_t clusters) {
+  return {
+      .arms = declarable(arms, question.declared.arms, "model, prompt and tool versions"),
+      .outcome = declarable(fmt::format("the {} of {}", binary ? "rate" : "mean", question.outcome),
+                            question.declared.outcome, "its horizon is"),
+      .interference = interference(question, cluster, clusters),
+  };
+}
+
 Receipt receipt_of(const LogEstimate& result) {
   const Study& study = result.fit.study;
   const Question& question = study.question;
   const std::string arms = fmt::format("{} = {} against {}", question.treatment,
                                        result.arm_labels[treated_arm], result.arm_labels[control_arm]);
-  return {
-      .population = population(result),
-      .arms = declarable(arms, question.declared.arms, "model, prompt and tool versions"),
-      .outcome = declarable(fmt::format("the {} of {}", study.binary ? "rate" : "mean", question.outcome),
-                            question.declared.outcome, "its horizon is"),
-      .assignment = assignment(study),
-      .adjustment = adjustment(study),
-      .overlap = overlap(result),
-      .effect = effect(result),
-      .missing = missing(result),
-      .interference = interference(study),
-  };
+  Receipt receipt = declared_receipt(question, arms, study.binary, study.cluster, study.clusters.size());
+  receipt.population = population(result);
+  receipt.assignment = assignment(study);
+  receipt.adjustment = adjustment(study);
+  receipt.overlap = overlap(result);
+  receipt.effect = effect(result);
+  receipt.missing = missing(result);
+  return receipt;
 }
 
 }  // namespace elsewise

@@ -68,8 +68,15 @@ std::string method_words(const Study& study) {
   return fmt::format("{} weighting with {}", weighting, fitting.folds > 1 ? models : "logistic regression");
 }
 
+std::string graph_words(const Question& question) {
+  const std::string& graph = question.declared.graph;
+  return graph.empty() ? "no graph was given to check that against"
+                       : "that holds if the graph in " + graph + " is true";
+}
+
 bool is_identified(const Question& question) {
-  return !question.covariates.empty() || !question.logged_propensity.empty() || question.declared.randomized;
+  return !question.covariates.empty() || !question.logged_propensity.empty() ||
+         question.declared.randomized || !question.declared.graph.empty();
 }
 
 }  // namespace elsewise

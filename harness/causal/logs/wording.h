@@ -33,6 +33,7 @@ std::string percent(double share);
 std::string paragraph(const std::string& text);
 
 std::string method_words(const Study& study);
+std::string graph_words(const Question& question);
 /// Whether anything beyond the comparison itself stands behind a causal reading.
 bool is_identified(const Question& question);
 

@@ -73,7 +73,9 @@ class Problem {
   }
 
  private:
-  [[nodiscard]] bool is_in(std::size_t arm, Row row) const { return arms_ == 1 || setup_.arm[row] == arm; }
+  [[nodiscard]] bool is_in(std::size_t arm, Row row) const {
+    return !is_missing(target_[row]) && (arms_ == 1 || setup_.arm[row] == arm);
+  }
 
   [[nodiscard]] Regression fit_linear(const Rows& rows) const {
     if (learner_ == Learner::glm) return {linear_, target_, rows, {.link = link_}};

@@ -20,7 +20,8 @@ struct CrossFit {
   const Values& arm;       // 0 or 1 in each row; folds are stratified by it. `predict` can do without
   Fitting fitting;
 
-  /// The mean of `target` given the terms. A target of 0 and 1 is modelled as a probability.
+  /// The mean of `target` given the terms. A target of 0 and 1 is modelled as a probability. Rows
+  /// where it is missing are predicted, but not fitted on.
   [[nodiscard]] Values predict(const Terms& terms, const Values& target) const;
   /// The same with `arm` set to 0 and to 1.
   [[nodiscard]] std::array<Values, 2> predict_in_each_arm(const Terms& terms, const Values& target) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "harness/causal/table/cell.h"
@@ -102,6 +103,17 @@ Table Table::take(const Rows& rows) const {
 bool is_binary(const Values& values) {
   return std::ranges::all_of(values,
                              [](double value) { return value == 0 || value == 1 || is_missing(value); });
+}
+
+double mean(const Values& values) { return std::reduce(values.begin(), values.end()) / values.size(); }
+
+const Column& complete_column(const Table& table, const std::string& name) {
+  const Column& column = table.column(name);
+  const auto gap = std::ranges::find_if(column.values, is_missing);
+  if (gap == column.values.end()) return column;
+  throw bad_input(
+      fmt::format("row {} has no value for '{}'", table.origin(gap - column.values.begin()), name),
+      fmt::format("Fill it in, or leave such rows out with --where '{} present'.", name));
 }
 
 }  // namespace elsewise

@@ -87,4 +87,9 @@ std::vector<Value> take(const std::vector<Value>& values, const Rows& rows) {
 /// True if every value is 0, 1 or missing.
 bool is_binary(const Values& values);
 
+double mean(const Values& values);
+
+/// Bad input, naming a row, unless the column has a value in every row.
+const Column& complete_column(const Table& table, const std::string& name);
+
 }  // namespace elsewise

@@ -1,5 +1,6 @@
 #include "harness/causal/logs/report.h"
 #include "harness/causal/table/rows.h"
+#include "tools/cli/hidden_confounding.h"
 #include "tools/cli/question_options.h"
 #include "tools/cli/table_options.h"
 
@@ -17,11 +18,11 @@ Output adjust_for_covariates(const Arguments& arguments, const Table& table, con
 }
 
 /// The first that the arguments choose answers; with none, the covariates are adjusted for.
-std::vector<Identification> identifications() { return {}; }
+std::vector<Identification> identifications() { return {by_instruments(), by_proxies()}; }
 
 Output estimate(const Arguments& arguments) {
   Table table = table_from(arguments);
-  const Question question = question_from(arguments, table);
+  const Question question = checked_by_graph(arguments, table, question_from(arguments, table));
   if (const auto trials = arguments.text("--trials")) table = expand_trials(table, question.outcome, *trials);
   for (const Identification& identification : identifications()) {
     if (identification.is_chosen(arguments)) return identification.run(arguments, table, question);
@@ -36,7 +37,8 @@ Command estimate_command() {
       {"--trials", "COLUMN", "How many units each row stands for, where the outcome counts their successes"},
       {"--scores", "FILE", "Write each row's propensity, predictions and score as CSV"},
   };
-  std::vector<std::vector<Option>> options = {table_options(), question_options(), own, fitting_options()};
+  std::vector<std::vector<Option>> options = {table_options(), question_options(), graph_options(), own,
+                                              fitting_options()};
   for (const Identification& identification : identifications()) options.push_back(identification.options);
   return {
       .name = "estimate",

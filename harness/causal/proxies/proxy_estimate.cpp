@@ -1,0 +1,188 @@
+#include "harness/causal/proxies/proxy_estimate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/causal/logs/inference.h"
+#include "harness/causal/logs/overlap.h"
+#include "harness/causal/models/cross_fit.h"
+#include "harness/causal/models/design.h"
+#include "harness/causal/proxies/bridges.h"
+#include "support/error.h"
+
+namespace elsewise {
+namespace {
+
+constexpr double least_strength = 10;
+constexpr std::size_t max_levels = 20;
+constexpr std::size_t max_strata = 100;
+
+double checked_strength(double strength, const std::string& where = "") {
+  if (strength >= least_strength) return strength;
+  throw refusal(
+      fmt::format("the two kinds of proxy are too weakly related{} (F = {:.2f}, and {} is needed), so the "
+                  "rank condition is in doubt",
+                  where, strength, least_strength),
+      "Both must read the same hidden cause, beyond what the covariates say. Use better proxies, fewer "
+      "outcome proxies or more rows; or drop them and read the sensitivity result.");
+}
+
+ProxyData data_of(const Table& table, const ProxyQuestion& how) {
+  ProxyData data{table.column(outcome_column).values, table.column(dose_column).values,
+                 variables_of(table, how.treatment_proxies), variables_of(table, how.outcome_proxies)};
+  if (data.treatment_proxies.size() < data.outcome_proxies.size()) {
+    throw refusal(fmt::format("the outcome proxies have {} dimensions, and the treatment proxies only {}",
+                              data.outcome_proxies.size(), data.treatment_proxies.size()),
+                  "Drop an outcome proxy, or merge some of its levels.");
+  }
+  return data;
+}
+
+HiddenEffect effect_of(ProxyScores scores, const Groups& clusters, double level) {
+  const double estimate = mean(scores.scores);
+  for (double& score : scores.scores) score = (score - estimate) / scores.scores.size();
+  const Spread spread = spread_of(scores.scores, clusters);
+  return {estimate, spread.se, t_interval(estimate, spread, level), std::move(scores.pull)};
+}
+
+/// What the bridges need to know of the covariates. With a flexible learner, that is the out-of-fold
+/// predictions of everything else, so that a few linear terms carry any shape.
+Variables covariate_summaries(const Table& table, const Question& question, const Groups& clusters,
+                              const ProxyData& data) {
+  Variables summaries;
+  if (question.covariates.empty()) return summaries;
+  if (question.fitting.learner == Learner::glm) {
+    const Design design(table, question.covariates);
+    for (std::size_t feature = 1; feature < design.width(); ++feature) {
+      design.fill(feature, all_rows(table.size()), summaries.emplace_back(table.size()));
+    }
+    return summaries;
+  }
+  const CrossFit models{table, clusters, data.treatment, question.fitting};
+  summaries.push_back(models.predict(question.covariates, data.treatment));
+  for (double& chance : summaries.back()) chance = std::log((chance + 1e-3) / (1 - chance + 1e-3));
+  for (Values& means : models.predict_in_each_arm(question.covariates, data.outcome))
+    summaries.push_back(std::move(means));
+  for (const Variables* proxies : {&data.treatment_proxies, &data.outcome_proxies}) {
+    for (const Values& proxy : *proxies) summaries.push_back(models.predict(question.covariates, proxy));
+  }
+  return summaries;
+}
+
+ProxyFit doubly_robust(const Table& table, const Question& question, const Groups& clusters,
+                       const ProxyQuestion& how) {
+  ProxyData data = data_of(table, how);
+  if (const auto gap = gap_in_covariates(table.with({arm_column, data.treatment}), question, false)) {
+    throw refusal("no overlap: " + gap->description,
+                  "Log both arms there, or leave such rows out with --where.");
+  }
+  data.covariates = covariate_summaries(table, question, clusters, data);
+  const double strength = checked_strength(proxy_strength(data));
+  return {effect_of(proxy_scores(data, BridgeForm::logistic), clusters, question.level), strength};
+}
+
+ProxyFit in_two_stages(const Table& table, const Question& question, const Groups& clusters,
+                       const ProxyQuestion& how) {
+  const ProxyData data = data_of(table, how);
+  const Partialling partialling(table, question.covariates, clusters, question.fitting);
+  const Variables treatment = partialling.residuals({data.treatment}, "the treatment");
+  Equations equations{partialling.residual(data.outcome), treatment, treatment, partialling.absorbed()};
+  std::ranges::move(partialling.residuals(data.outcome_proxies, "a proxy"),
+                    std::back_inserter(equations.regressors));
+  std::ranges::move(partialling.residuals(data.treatment_proxies, "a proxy"),
+                    std::back_inserter(equations.instruments));
+  // The treatment stands on both sides, and is no part of what is tested.
+  const double per_proxy = static_cast<double>(equations.instruments.size()) / data.treatment_proxies.size();
+  const double strength = checked_strength(
+      per_proxy * weakest_link(equations.regressors, equations.instruments, equations.absorbed));
+  TwoStage stage = two_stage(equations, clusters);
+  const double estimate = stage.coefficients.front();
+  const Interval interval = t_interval(estimate, {stage.se, clusters.size() - 1.0}, question.level);
+  return {{estimate, stage.se, interval, stage.pull}, strength, stage};
+}
+
+Terms as_categories(const Table& table, Terms proxies) {
+  for (std::string& proxy : proxies) {
+    if (!has_at_most(evaluate(table, proxy)->values, max_levels)) {
+      throw bad_input(fmt::format("the matrix form takes proxies of at most {} values, and '{}' has more",
+                                  max_levels, proxy),
+                      "Use --proxy-method dr.");
+    }
+    if (table.has(proxy)) proxy = "C(" + proxy + ")";
+  }
+  return proxies;
+}
+
+ProxyFit by_matrices(const Table& table, const Question& question, const Groups& clusters,
+                     const ProxyQuestion& how) {
+  const ProxyQuestion levels{as_categories(table, how.treatment_proxies),
+                             as_categories(table, how.outcome_proxies)};
+  const Groups strata = group_by(table, question.covariates);
+  if (strata.size() > max_strata) {
+    throw bad_input(
+        fmt::format("the covariates make {} strata; the matrix form takes {}", strata.size(), max_strata),
+        "Use --proxy-method dr.");
+  }
+  const auto labels = group_labels(table, question.covariates, strata);
+  ProxyScores all{Values(table.size()), Values(table.size())};
+  double strength = HUGE_VAL;
+  for (Row stratum = 0; stratum < strata.size(); ++stratum) {
+    const Rows rows = rows_where(table.size(), [&](Row row) { return strata.of_row[row] == stratum; });
+    const ProxyData data = data_of(table.take(rows), levels);
+    const std::string where = strata.size() > 1 ? " in the stratum " + labels[stratum] : "";
+    if (has_at_most(data.treatment, 1))
+      throw refusal("no overlap: an arm is empty" + where, "Leave it out with --where.");
+    strength = std::min(strength, checked_strength(proxy_strength(data), where));
+    const ProxyScores own = proxy_scores(data, BridgeForm::linear);
+    for (Row i = 0; i < rows.size(); ++i) {
+      all.scores[rows[i]] = own.scores[i];
+      all.pull[rows[i]] = own.pull[i];
+    }
+  }
+  return {effect_of(std::move(all), clusters, question.level), strength};
+}
+
+struct Form {
+  const char* estimand;
+  const char* words;
+  ProxyFit (*fit)(const Table&, const Question&, const Groups&, const ProxyQuestion&);
+};
+
+constexpr std::array<Form, 3> forms = {
+    {{"everyone", "doubly robust proximal estimation", doubly_robust},
+     {"everyone, if the effect is the same for all", "proximal two-stage least squares", in_two_stages},
+     {"everyone", "inverting the proxies' table", by_matrices}}};
+
+}  // namespace
+
+ProxyEstimate estimate_by_proxies(const Table& table, const Question& question, ProxyQuestion how) {
+  const auto outcome_side = columns_in(table, how.outcome_proxies);
+  for (const std::string& name : columns_in(table, how.treatment_proxies)) {
+    if (std::ranges::count(outcome_side, name) == 0) continue;
+    throw bad_input(fmt::format("'{}' is given as both kinds of proxy", name),
+                    "Their noise must be independent.");
+  }
+  ConfoundedLog log(table, question, joined_terms(how.treatment_proxies, how.outcome_proxies));
+  how.method = how.method.value_or(log.arms.empty() ? ProxyMethod::two_stage : ProxyMethod::doubly_robust);
+  if (log.arms.empty() && how.method != ProxyMethod::two_stage) {
+    throw bad_input(
+        fmt::format("'{}' is an amount, which only --proxy-method 2sls takes", question.treatment));
+  }
+  const Form& form = forms.at(static_cast<std::size_t>(*how.method));
+  const auto fit_on = [&](const Table& rows) {
+    return form.fit(rows, log.question, clusters_of(rows, question.cluster), how);
+  };
+  if (clusters_of(log.table, question.cluster).size() < 5)
+    throw refusal("fewer than 5 rows or clusters say too little about chance");
+  const ProxyFit fit = fit_on(log.table);
+  const HiddenAnswer answer{
+      .estimand = form.estimand,
+      .method = form.words,
+      .effect = fit.effect,
+      .with_missing = log.bound_missing([&](const Table& filled) { return fit_on(filled).effect; })};
+  return {std::move(log), std::move(how), fit, answer};
+}
+
+}  // namespace elsewise

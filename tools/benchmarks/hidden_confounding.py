@@ -1,0 +1,35 @@
+"""Bias and coverage of instruments and proxies on the verifier log, with its hidden confounder on."""
+
+from functools import partial
+
+from known_truth import Case, Columns, measure
+from verifier.agent_log import generate
+
+COVARIATES = "complexity,prompt_tokens,tool_count,turns,hour,user_success_rate,user_tier,task_type,"
+COVARIATES += ",".join(f"f{i}" for i in range(12))
+PLAIN = "estimate --treatment verifier --outcome success"
+ADJUSTED = f"{PLAIN} --adjust {COVARIATES}"
+PROXIES = f"{ADJUSTED} --treatment-proxy proxy_z --outcome-proxy proxy_w"
+
+
+def verifier_log(target: str, rows: int, seed: int) -> tuple[Columns, float]:
+    log, _, truth = generate(rows, seed, hidden=1.0)
+    return log, truth[target]
+
+
+def main() -> None:
+    everyone, compliers = partial(verifier_log, "ate"), partial(verifier_log, "late")
+    cases = [
+        Case("covariates alone", 10_000, everyone, ADJUSTED),
+        Case("one proxy as a covariate", 10_000, everyone, f"{ADJUSTED},proxy_w"),
+        Case("proxies, doubly robust", 10_000, everyone, PROXIES),
+        Case("proxies, 2SLS", 10_000, everyone, f"{PROXIES} --proxy-method 2sls"),
+        Case("instrument, Wald", 10_000, compliers, f"{PLAIN} --instrument flag"),
+        Case("instrument, doubly robust", 10_000, compliers, f"{ADJUSTED} --instrument flag"),
+        Case("instrument, Wald, small log", 400, compliers, f"{PLAIN} --instrument flag"),
+    ]
+    measure(cases, __doc__)
+
+
+if __name__ == "__main__":
+    main()
