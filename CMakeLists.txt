@@ -34,6 +34,7 @@ add_executable(elsewise ${cli_sources})
 target_link_libraries(elsewise PRIVATE experiment formats)
 target_compile_definitions(elsewise PRIVATE ELSEWISE_VERSION="${PROJECT_VERSION}")
 precompile(elsewise)
+include(cmake/viewer.cmake)
 include(cmake/install.cmake)
 
 # A benchmark's C++ driver, tools/benchmarks/NAME.cpp, is built only when bench_NAME is asked for.

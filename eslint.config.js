@@ -6,6 +6,6 @@ export default [
   { ignores: ["build*/", "**/dist/"] },
   js.configs.recommended,
   ...typescript.configs.strict,
-  { ignores: ["tools/viewer/**"], languageOptions: { globals: globals.node } },
-  { files: ["tools/viewer/**"], languageOptions: { globals: globals.browser } },
+  { ignores: ["tools/viewer/src/**"], languageOptions: { globals: globals.node } },
+  { files: ["tools/viewer/src/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -23,6 +23,8 @@
   X(graph) \
   X(policy) \
   /* Viewing */ \
+  X(view) \
+  X(report) \
   /* Attaching */ \
   X(mcp) \
   /* The store */ \

@@ -7,6 +7,7 @@ namespace elsewise {
 namespace {
 
 std::atomic<bool> seen = false;
+std::atomic<bool> is_cancelled = false;
 
 }  // namespace
 
@@ -17,6 +18,10 @@ void catch_interrupts() {
   }
 }
 
-bool interrupted() { return seen; }
+bool signalled() { return seen; }
+
+void set_cancelled(bool cancelled) { is_cancelled = cancelled; }
+
+bool interrupted() { return seen || is_cancelled; }
 
 }  // namespace elsewise

@@ -1,0 +1,19 @@
+// Tells by its members which command printed an answer, and draws it.
+import { useErrorBoundary } from "preact/hooks";
+import type { Comparison, Effect, Run, RunInfo } from "../types";
+import { DiffPage } from "./diff";
+import { EffectPage } from "./effect";
+import { PlainPage } from "./plain";
+import { RunPage } from "./run";
+import { RunsPage } from "./runs";
+
+export function AnswerPage({ answer }: { answer: object }) {
+  // An answer that another version printed may not fit its page, and is still worth reading.
+  const [misfit] = useErrorBoundary() as [unknown, unknown];
+  const has = (...members: string[]) => !misfit && members.every((member) => member in answer);
+  if (has("arms", "trials")) return <EffectPage effect={answer as Effect} />;
+  if (has("first_difference", "left")) return <DiffPage {...(answer as Comparison)} />;
+  if (has("steps", "command")) return <RunPage run={answer as Run} />;
+  if (has("runs") && Object.keys(answer).length === 1) return <RunsPage {...(answer as { runs: RunInfo[] })} />;
+  return <PlainPage answer={answer} />;
+}
