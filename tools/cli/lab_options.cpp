@@ -1,5 +1,7 @@
 #include "tools/cli/lab_options.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -133,6 +135,21 @@ int read_jobs(const Arguments& arguments) {
 
 Randomness read_randomness(const Arguments& arguments) {
   return parse_randomness(arguments.text("--randomness").value_or("paired"));
+}
+
+std::string rerun_flags(const Arguments& arguments) {
+  std::string flags;
+  for (const Option& option :
+       rerun_options() +
+           std::vector<Option>{{"--upstream", "URL"}, {"--open-host", "HOST"}, {"--store", "PATH"}}) {
+    if (option.value.empty() && arguments.has(option.name)) flags += ' ' + option.name;
+    for (const std::string& value :
+         option.value.empty() ? std::vector<std::string>{} : arguments.texts(option.name)) {
+      if (option.value != "URL" || value.find_first_of("@?") == std::string::npos)
+        flags += fmt::format(" {} {}", option.name, shell_quote(value));
+    }
+  }
+  return flags;
 }
 
 std::string text_or_file(const std::string& typed) {

@@ -27,6 +27,9 @@ Randomness read_randomness(const Arguments& arguments);
 /// One change for each --result; one in all where there is none.
 std::vector<Change> read_changes(const Arguments& arguments);
 
+/// The typed options that `fork` needs to rerun the agent the same way, less any address that may hold a key.
+std::string rerun_flags(const Arguments& arguments);
+
 /// The text itself or, for "@FILE", the file's. "@@" stands for a leading "@".
 std::string text_or_file(const std::string& typed);
 

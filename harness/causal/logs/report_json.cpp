@@ -144,6 +144,7 @@ Json estimate_json(const LogEstimate& result) {
   Json json = json_of(result.effect);
   json.update({{"naive", result.naive.estimate},
                {"unadjusted", json_of(result.naive)},
+               {"identified", is_identified(question)},
                {"reversal", result.reverses()},
                {"treatment", question.treatment},
                {"outcome", question.outcome},

@@ -29,22 +29,6 @@ std::vector<blame::Guess> read_guesses(const Arguments& arguments) {
   return guesses;
 }
 
-/// The typed options that `fork` needs to rerun the agent the same way, less any address that may hold a key.
-std::string rerun_flags(const Arguments& arguments) {
-  std::string flags;
-  for (const Option& option :
-       rerun_options() +
-           std::vector<Option>{{"--upstream", "URL"}, {"--open-host", "HOST"}, {"--store", "PATH"}}) {
-    if (option.value.empty() && arguments.has(option.name)) flags += ' ' + option.name;
-    for (const std::string& value :
-         option.value.empty() ? std::vector<std::string>{} : arguments.texts(option.name)) {
-      if (option.value != "URL" || value.find_first_of("@?") == std::string::npos)
-        flags += fmt::format(" {} {}", option.name, shell_quote(value));
-    }
-  }
-  return flags;
-}
-
 Output run_blame(const Arguments& arguments) {
   const std::vector<blame::Guess> guesses = read_guesses(arguments);
   Store store(arguments.store_path(), Store::Open::existing);

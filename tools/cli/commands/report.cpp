@@ -57,7 +57,8 @@ Output run_report(const Arguments& arguments) {
   const std::string source = *arguments.text("SOURCE");
   const std::string path = arguments.text("--output").value_or("report.html");
   check_destination(path);
-  const bool is_file = source == "-" || source.ends_with(".json") || (fs::exists(source) && !fs::is_directory(source));
+  const bool is_file =
+      source == "-" || source.ends_with(".json") || (fs::exists(source) && !fs::is_directory(source));
   const Json contents = (is_file ? from_file : from_store)(source, arguments.store_path());
   const std::string page = viewer::report_page(Secrets(present_variables()).hidden(dump(contents)));
   write_file(path, page);

@@ -19,6 +19,7 @@ viewer::JobOptions read_job_options(const Arguments& arguments, Store& store) {
   viewer::JobOptions options{read_lab_options(arguments), read_subject_options(arguments)};
   for (const std::string& run : arguments.texts("--trust")) options.trusted.insert(find_run(store, run).id);
   options.jobs = read_jobs(arguments);
+  options.flags = rerun_flags(arguments);
   return options;
 }
 
@@ -27,7 +28,8 @@ Output run_view(const Arguments& arguments) {
   const auto run = arguments.text("RUN");
   const std::string start = run ? "#/run/" + find_run(store, *run).id : "";
   Descriptor listener = listen_on_loopback(arguments.integer("--port", 0, 65535).value_or(0));
-  viewer::Site site(store, read_job_options(arguments, store), port_of(listener));
+  viewer::Site site(store, read_job_options(arguments, store),
+                    arguments.text("--scenarios").value_or("scenarios"), port_of(listener));
 
   const HttpHandler handler = [&](const HttpRequest& request, HttpReply& reply) {
     reply.send(site.answer(request));
@@ -62,6 +64,7 @@ Command view_command() {
   const std::vector<Option> own = {
       {.name = "RUN", .help = "Open this run instead of the list"},
       {"--port", "PORT", "Listen on this port of 127.0.0.1 (default: any free one)"},
+      {"--scenarios", "DIR", "Where the page saves scenarios (default: scenarios)"},
       {.name = "--trust",
        .value = "RUN",
        .help = "Let the page run the commands of this run, which someone else recorded",

@@ -82,9 +82,8 @@ class Gatherer {
       add_runs_named_in(pair);
       if (!has_room() || !pair.contains("control") || !pair.contains("treated")) continue;
       for (const Json& treated : pair["treated"]) {
-        add_if_stored([&] {
-          add("diff/" + pair["control"].value("run", "") + '/' + treated.value("run", ""));
-        });
+        add_if_stored(
+            [&] { add("diff/" + pair["control"].value("run", "") + '/' + treated.value("run", "")); });
       }
     }
   }

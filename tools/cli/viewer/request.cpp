@@ -28,7 +28,8 @@ std::optional<std::uint64_t> count(const Json& json, const std::string& name, st
   if (!json.contains(name)) return std::nullopt;
   const Json& value = json[name];
   if (!value.is_number_unsigned() || value < low || value > high) {
-    throw bad_input(name + " must be a whole number from " + std::to_string(low) + " to " + std::to_string(high));
+    throw bad_input(name + " must be a whole number from " + std::to_string(low) + " to " +
+                    std::to_string(high));
   }
   return value.get<std::uint64_t>();
 }
@@ -54,7 +55,7 @@ Request read_request(const Json& json) {
                   .change = read_change(json.value("change", Json::object())),
                   .pairs = count(json, "pairs", 1, most_pairs),
                   .seed = count(json, "seed", 0, largest_seed).value_or(0)};
-  if (request.kind != "fork" && request.kind != "effect")
+  if (request.kind != "fork" && request.kind != "effect" && request.kind != "blame")
     throw bad_input("there is no experiment of the kind '" + request.kind + "'");
   return request;
 }

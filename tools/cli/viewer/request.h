@@ -12,7 +12,7 @@ namespace elsewise::viewer {
 
 /// All that the page can ask to have run. It has no place for a command, a path or an address.
 struct Request {
-  std::string kind;  // "fork" or "effect"
+  std::string kind;  // "fork", "effect" or "blame"
   std::string run;
   std::string at;
   Change change;

@@ -65,7 +65,8 @@ Json Resources::get(const std::string& path) {
   const auto is = [&](std::string_view name, std::size_t ids) {
     return parts.front() == name && parts.size() == ids + 1;
   };
-  if (is("runs", 0)) return listing(list_runs(store_, {RunKind::recording, RunKind::fork, RunKind::imported}));
+  if (is("runs", 0))
+    return listing(list_runs(store_, {RunKind::recording, RunKind::fork, RunKind::imported}));
   if (is("info", 1)) return info_json(find_run(store_, parts[1]));
   if (is("run", 1)) return timeline(*run(parts[1]));
   if (is("forks", 1)) return forks_of(store_, parts[1]);

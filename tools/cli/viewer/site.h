@@ -15,7 +15,8 @@ namespace elsewise::viewer {
 /// Thread-safe.
 class Site {
  public:
-  Site(Store& store, JobOptions options, std::uint16_t port);
+  /// `scenarios` is the one folder that the page can have files written in.
+  Site(Store& store, JobOptions options, fs::path scenarios, std::uint16_t port);
 
   /// With the token.
   [[nodiscard]] std::string url() const;
@@ -25,7 +26,10 @@ class Site {
   /// Why the request is refused, if it is.
   [[nodiscard]] std::optional<std::string> objection(const HttpRequest& request) const;
   Json call(const std::string& method, const std::string& path, const std::string& body);
+  Json save(const std::string& experiment_id, const std::string& name);
 
+  Store& store_;
+  fs::path scenarios_;
   std::uint16_t port_;
   std::string token_;
   Resources resources_;

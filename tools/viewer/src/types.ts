@@ -176,6 +176,7 @@ export interface Effect extends LabNotes {
   arms: ArmEffect[];
   trials: { control: Trial; treated: Trial[] }[];
   looks?: Look[];
+  request?: Request;
   receipt: Receipt;
 }
 
@@ -207,5 +208,7 @@ export interface Job extends Partial<Failure> {
   state: "idle" | "running" | "done" | "stopped" | "failed";
   request?: Request;
   looks?: Look[];
+  trials?: number;
+  model_calls?: number;
   answer?: unknown;
 }

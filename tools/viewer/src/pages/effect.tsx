@@ -6,7 +6,9 @@ import { counted, figure, level, oneLine, percent, points, signed, span, visible
 import { Card, Choice, Facts, Heading, Line, RunLink } from "../parts/basics";
 import { Cautions, costOf, Headline, ReceiptCard } from "../parts/evidence";
 import { PairTable } from "../parts/pair_table";
+import { SaveScenario } from "../parts/save_scenario";
 import { useRemembered } from "../route";
+import { report } from "../source";
 import type { Arm, ArmEffect, Causation, Effect } from "../types";
 
 const endings: Record<string, string> = {
@@ -95,6 +97,7 @@ export function EffectPage({ effect, running, children }: { effect: Effect; runn
         )}
         <PassRates {...arm} />
         <PairTable table={arm.table} trials={effect.trials} arm={index} />
+        {!report && effect.experiment && effect.request && <SaveScenario experiment={effect.experiment} />}
         {!running && <ReceiptCard receipt={effect.receipt} />}
       </div>
     </div>

@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { counted } from "../format";
 import { useJob } from "../job";
 import { Heading, Line, Problem, RunLink } from "../parts/basics";
 import { redirect } from "../route";
@@ -21,7 +22,7 @@ export function JobPage() {
   }, [job]);
   if (!job) return null;
 
-  const { state, request, answer, looks, error, remedy } = job;
+  const { state, request, answer, looks, trials, model_calls = 0, error, remedy } = job;
   const hasEnded = state === "failed" || state === "stopped";
   const stopButton = state === "running" && <button onClick={stop}>Stop</button>;
   if (!hasEnded && request?.kind === "effect" && answer) {
@@ -40,7 +41,13 @@ export function JobPage() {
       )}
       {state === "failed" && <Problem error={error ?? ""} remedy={remedy} />}
       {state === "stopped" && <p>It was stopped before it had an answer. Finished trials are kept.</p>}
-      {!hasEnded && <p class="pulse">Checking that the run can be reproduced, and then running trials.</p>}
+      {!hasEnded && (
+        <p class="pulse" role="status">
+          {trials
+            ? `${counted(trials, "trial")} and ${counted(model_calls, "model call")} so far.`
+            : "Checking that the run can be reproduced, and then running it from the fork."}
+        </p>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { answerOf, counted, figure, oneLine, outcomeOf, runName, shortId, visible, when } from "../format";
-import { Badge, Facts, Heading, Line, Link, Loaded, RunLink } from "../parts/basics";
+import { useJob } from "../job";
+import { Badge, Facts, Heading, Line, Link, Loaded, RunLink, useAttempt } from "../parts/basics";
 import { ChangeList } from "../parts/changes";
 import { List } from "../parts/list";
 import { matching, Search } from "../parts/search";
@@ -88,6 +89,9 @@ export function RunPage({ run, step: opened }: { run: Run; step?: number }) {
   const changed = useMemo(() => new Set(run.changed_steps), [run]);
   const selected = Math.max(0, shown.findIndex((step) => step.step === number));
   const step = shown[selected];
+  const canRerun = !report && run.command.length > 0;
+  const { start } = useJob();
+  const [attempt, problem] = useAttempt();
   const select = (index: number) => {
     const next = shown[index]?.step ?? 1;
     setNumber(next);
@@ -95,7 +99,12 @@ export function RunPage({ run, step: opened }: { run: Run; step?: number }) {
   };
   return (
     <div class="screen">
-      <Heading title={runName(run)} badge={outcomeOf(run)} />
+      <Heading title={runName(run)} badge={outcomeOf(run)}>
+        {canRerun && run.outcome?.passed === false && (
+          <button onClick={() => attempt(start({ kind: "blame", run: run.run }))}>Find the step to blame</button>
+        )}
+      </Heading>
+      {problem}
       <Summary run={run} />
       <About run={run} />
       <div class="panes">
@@ -119,7 +128,7 @@ export function RunPage({ run, step: opened }: { run: Run; step?: number }) {
               </Loaded>
             </Part>
           )}
-          {step && !report && run.command.length > 0 && <WhatIf run={run} step={step} />}
+          {step && canRerun && <WhatIf run={run} step={step} />}
         </article>
       </div>
     </div>
