@@ -67,7 +67,76 @@ class DrawsAnId : public Planted {
   }
 };
 
+/// Fails as often as `rates` says for each number of kept steps. Every rerun acts anew, so actions give no
+/// clue.
+class Curve : public Planted {
+ public:
+  explicit Curve(std::vector<double> rates) : rates_(std::move(rates)) {
+    for (int step = 1; step < std::ssize(rates_); ++step) {
+      recorded.push_back({{.step = step}, true, 1});
+      if (rates_[step] > rates_[step - 1]) guilty.push_back(step);
+    }
+  }
+
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    int keep = attempt.setup.keep;
+    for (const Pin& pin : attempt.setup.pins) keep = pin.answer == as_recorded ? pin.step : pin.step - 1;
+    Result result{.passed = draw({attempt.seed, static_cast<std::uint64_t>(keep)}) >= rates_[keep]};
+    for (int step = attempt.setup.keep + 1; step < std::ssize(rates_); ++step, ++result.model_calls) {
+      result.moves.push_back({.step = step, .action = attempt.seed, .answer = 1});
+    }
+    return result;
+  }
+
+ private:
+  std::vector<double> rates_;
+};
+
+/// In how many of 100 inquiries `holds(subject, diagnosis)`.
+int times_on_curve(const std::vector<double>& rates, const auto& holds) {
+  int times = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Curve subject(rates);
+    times += static_cast<int>(holds(subject, find_blame(subject, {.seed = seed})));
+  }
+  return times;
+}
+
 }  // namespace
+
+TEST_CASE("a flat or falling curve gets an innocent step blamed at most one time in twenty") {
+  const auto errs = [](const Curve& curve, const Diagnosis& diagnosis) {
+    return curve.blames_an_innocent(diagnosis);
+  };
+  CHECK(times_on_curve(std::vector(9, 0.6), errs) <= 5);
+  CHECK(times_on_curve({0.9, 0.9, 0.7, 0.7, 0.2, 0.2, 1, 1, 1}, errs) <= 5);
+}
+
+TEST_CASE("the culprit is the largest rise, and not the last chance to recover") {
+  CHECK(times_on_curve({0, 0, 0, 0.75, 0.75, 0.75, 0.75, 0.75, 1},
+                       [](const Curve&, const Diagnosis& diagnosis) {
+                         return !diagnosis.causes.empty() && diagnosis.causes[0].step == 3;
+                       }) >= 95);
+}
+
+TEST_CASE("two rises in a row are both found") {
+  CHECK(times_on_curve({0, 0, 0, 0.5, 0.5, 0.5, 1, 1, 1}, [](const Curve& curve, const Diagnosis& diagnosis) {
+          return curve.is_solved_by(diagnosis);
+        }) >= 85);
+}
+
+TEST_CASE("a run that is hopeless from the start but not from halfway is not doomed") {
+  CHECK(times_on_curve({1, 1, 1, 0.4, 0.4, 0.4, 1, 1, 1}, [](const Curve& curve, const Diagnosis& diagnosis) {
+          return curve.is_solved_by(diagnosis);
+        }) >= 95);
+}
+
+TEST_CASE("a precision narrows the interval") {
+  Agent agent(plain(), Temper::steady, 10, 0);
+  const Interval interval = find_blame(agent, {.precision = 0.15}).causes.at(0).interval;
+  CHECK(interval.width() <= 0.3);
+  CHECK(interval.contains(0.7));
+}
 
 TEST_CASE("every family of planted faults gets its verdict") {
   for (const Family& family : families) {

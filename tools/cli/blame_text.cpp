@@ -113,9 +113,8 @@ std::string doomed_text(const Report& report) {
           ? "\nRerunning cannot find such a fault, and no passing run has other results for these calls.\n"
           : fmt::format("\nOf {}, none was seen to repair it.\n", counted(diagnosis.candidates, "candidate"));
   text += "Say what a step should have answered with --try STEP=TEXT, or record a run that passes.\n";
-  const std::optional<Outcome>& outcome = report.subject.subject().run.info.outcome;
-  if (outcome && !outcome->detail.empty())
-    text += "Check that the grader works, too. It printed:\n" + outcome->detail + '\n';
+  const std::string& complaint = report.subject.complaint();
+  if (!complaint.empty()) text += "Check that the grader works, too. It printed:\n" + complaint + '\n';
   return text;
 }
 
@@ -138,7 +137,7 @@ std::string limit_text(const Report& report) {
       "It was interrupted; the same command goes on from here"};
   std::string text = fmt::format("\n{}.\n", reasons.at(static_cast<std::size_t>(diagnosis.limit)));
   if (diagnosis.verdict != Verdict::inconclusive)
-    text += "The search for further causes and repairs is unfinished.\n";
+    text += "What is confirmed stands, but there may be further causes or a smaller repair.\n";
   if (const auto& steps = diagnosis.narrowed) {
     text += steps->first == steps->second
                 ? fmt::format("The search suspects {}, unconfirmed.\n", report.label(steps->first))

@@ -70,6 +70,7 @@ Diagnosis find_blame(Case& subject, const Options& options) {
   Hunt hunt(inquiry);
   try {
     inquire(inquiry, hunt, subject);
+    inquiry.sharpen(options.precision);
   } catch (const LimitReached& reached) {
     inquiry.diagnosis.limit = reached.limit;
     if (inquiry.diagnosis.verdict == Verdict::inconclusive && inquiry.diagnosis.causes.empty())

@@ -78,6 +78,7 @@ struct Options {
   std::optional<std::int64_t> budget;  // in model calls
   int max_trials = 5000;
   double min_effect = 0.05;
+  double precision = 1;  // a cause is sampled further until half its interval's width is at most this
   std::uint64_t seed = 0;
 };
 

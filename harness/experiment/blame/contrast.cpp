@@ -29,7 +29,7 @@ bool Contrast::redid_the_step(const Reruns& reruns, const Tried& tried) const {
 
 void Contrast::advance(Reruns& reruns) {
   // A pair at most doubles the evidence, so this many are needed whatever happens.
-  const double doublings = std::log2(1 / (error_ * differences_.evidence_above(0)));
+  const double doublings = std::max(0.0, std::log2(1 / (error_ * differences_.evidence_above(0))));
   const int least = 1 + pairs() / 8;
   const int batch =
       std::clamp(static_cast<int>(std::ceil(std::min(doublings, 3.0 + pairs()))), std::min(least, 16), 16);

@@ -44,6 +44,14 @@ const Tried* transplant(Reruns& reruns, const Tried& donor, int fork) {
   return passing == trials.end() ? nullptr : *passing;
 }
 
+void take_figures(Cause& cause, const Contrast& contrast) {
+  cause.estimate = contrast.estimate();
+  cause.interval = contrast.interval();
+  cause.level = contrast.level();
+  cause.with = count(contrast.with());
+  cause.without = count(contrast.without());
+}
+
 void name_steps(Cause& cause, const std::vector<Pin>& pins) {
   if (pins.empty()) return;
   cause.step = pins.front().step;
@@ -82,15 +90,21 @@ std::optional<Contrast> Inquiry::confirm(Arms arms, double expected) {
 }
 
 Cause& Inquiry::convict(int step, Basis basis, const Contrast& contrast) {
-  return diagnosis.causes.emplace_back(Cause{.step = step,
-                                             .basis = basis,
-                                             .estimate = contrast.estimate(),
-                                             .interval = contrast.interval(),
-                                             .level = contrast.level(),
-                                             .with = count(contrast.with()),
-                                             .without = count(contrast.without()),
-                                             .share = contrast.estimate(),
-                                             .instead = alternatives(reruns, contrast.without(), step)});
+  Cause cause{.step = step,
+              .basis = basis,
+              .share = contrast.estimate(),
+              .instead = alternatives(reruns, contrast.without(), step)};
+  take_figures(cause, convictions.emplace_back(contrast));
+  return diagnosis.causes.emplace_back(std::move(cause));
+}
+
+void Inquiry::sharpen(double precision) {
+  for (std::size_t i = 0; i < convictions.size(); ++i) {
+    while (convictions[i].interval().width() > 2 * precision) {
+      convictions[i].advance(reruns);
+      take_figures(diagnosis.causes[i], convictions[i]);
+    }
+  }
 }
 
 void Inquiry::convict_batch(int fork, Basis basis, const Contrast& contrast) {

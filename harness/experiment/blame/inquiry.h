@@ -11,6 +11,7 @@ struct Inquiry {
   double min_effect = 0;
   Diagnosis diagnosis;
   int contrasts = 0;
+  std::vector<Contrast> convictions;  // what each of the diagnosis's causes rests on
 
   Contrast contrast(Arms arms) { return {std::move(arms), ++contrasts}; }
   /// A contrast that confirmed a rise, or nothing once one as large as `expected` is out of the question.
@@ -20,6 +21,8 @@ struct Inquiry {
   Cause& convict(int step, Basis basis, const Contrast& contrast);
   /// The same for the batch of steps that ends at `fork`: finds which of them it was, and what repairs it.
   void convict_batch(int fork, Basis basis, const Contrast& contrast);
+  /// Runs each cause's contrast further, until half its interval's width is at most `precision`.
+  void sharpen(double precision);
 };
 
 /// What the passing ones among `trials` did at a step in place of the recorded action, the commonest first.

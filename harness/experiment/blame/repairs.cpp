@@ -77,7 +77,9 @@ void repair_standing_fault(Inquiry& inquiry, const std::vector<Pins>& candidates
       std::erase(lacking.pins, pin);
       const std::optional<Contrast> contrast = inquiry.confirm({lacking, passing->setup}, expected_rise);
       if (!contrast) continue;
-      inquiry.convict(pin.step, Basis::replaced, *contrast).fix = {pin};
+      Cause& cause = inquiry.convict(pin.step, Basis::replaced, *contrast);
+      cause.fix = {pin};
+      cause.instead = {{pin.answer, cause.without.passed}};
       inquiry.diagnosis.repair = {*passing, passing->run};
     }
     if (inquiry.diagnosis.causes.size() > 1) inquiry.diagnosis.relation = Relation::alone;
@@ -91,7 +93,6 @@ void weigh_causes(Inquiry& inquiry) {
   std::vector<Cause>& causes = inquiry.diagnosis.causes;
   if (causes.size() < 2 || std::ranges::any_of(causes, [](const Cause& cause) { return cause.fix.empty(); }))
     return;
-  std::ranges::sort(causes, {}, &Cause::step);
 
   std::vector<double> failure;  // by the set that is repaired
   for (unsigned repaired = 0; repaired < 1U << causes.size(); ++repaired) {
@@ -114,9 +115,13 @@ void weigh_causes(Inquiry& inquiry) {
       causes[i].share = shapley_value(failure, i, static_cast<int>(causes.size()));
   }
 
+  // Of equally small repairs the latest is best, since it leaves the most of the run as it was.
+  const auto cost = [&](unsigned repaired) {
+    return std::pair(std::popcount(repaired), -reruns.pinning(pins_for(causes, repaired, false)).keep);
+  };
   unsigned smallest = all;
   for (unsigned repaired = 1; repaired < all; ++repaired) {
-    if (!still_fails(repaired) && std::popcount(repaired) <= std::popcount(smallest)) smallest = repaired;
+    if (!still_fails(repaired) && cost(repaired) < cost(smallest)) smallest = repaired;
   }
   const Tried* passing = reruns.first_pass(reruns.pinning(pins_for(causes, smallest, false)), trials_each);
   if (passing != nullptr) inquiry.diagnosis.repair = {*passing, passing->run};

@@ -97,7 +97,8 @@ std::string Report::label(int step) const {
 }
 
 std::string Report::summary() const {
-  constexpr std::array relations = {"", " only together", " each on its own", ", some only with others"};
+  constexpr std::array relations = {"", ", and only together", ", each on its own",
+                                    ", some only with others"};
   const std::string run = run_label(subject.subject().run.info);
   switch (diagnosis.verdict) {
     case Verdict::step:

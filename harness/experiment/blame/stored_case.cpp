@@ -168,6 +168,7 @@ Result StoredCase::read(const Run& trial, int keep) {
                 .same_until = same_until(lab_.store(), subject_.run, trial),
                 .run = info.id};
   if (info.outcome) result.passed = info.outcome->passed;
+  if (result.passed == false && complaint_.empty()) complaint_ = info.outcome->detail;
   if (!info.outcome && problem_.empty()) problem_ = info.problem;
   each_addressed(trial, [&](const Step& step, const std::string& address) {
     if (step.number <= keep) return;

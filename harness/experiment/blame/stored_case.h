@@ -42,6 +42,8 @@ class StoredCase : public Case {
   [[nodiscard]] Edit edit_for(const Pin& pin) const;
   /// Why the first broken trial broke.
   [[nodiscard]] const std::string& problem() const { return problem_; }
+  /// What the grader printed for the first trial that failed.
+  [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
  private:
   Answer remember(std::variant<Origin, std::string> source);
@@ -60,6 +62,7 @@ class StoredCase : public Case {
   std::vector<std::variant<Origin, std::string>> answers_;
   std::vector<std::vector<Pin>> guessed_;
   std::string problem_;
+  std::string complaint_;
 };
 
 }  // namespace elsewise::blame

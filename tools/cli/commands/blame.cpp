@@ -15,6 +15,7 @@ blame::Options read_options(const Arguments& arguments, const Lab& lab) {
   options.max_trials =
       static_cast<int>(arguments.integer("--max-trials", 1, 500'000).value_or(options.max_trials));
   options.min_effect = arguments.number("--min-effect", 0.001, 0.9).value_or(options.min_effect);
+  options.precision = arguments.number("--precision", 0.001, 1).value_or(options.precision);
   return options;
 }
 
@@ -64,6 +65,7 @@ Command blame_command() {
        .help = "An answer to try if the run always fails",
        .repeats = true},
       {"--min-effect", "P", "The least rise in the chance of failure that counts (default: 0.05)"},
+      {"--precision", "P", "Go on until each guilty step's interval is at most ±P, such as 0.15"},
       {"--max-trials", "N", "Stop after this many trials (default: 5000)"}};
   return {"blame",
           "Find the step that made a run fail",
