@@ -10,7 +10,7 @@ import pytest
 from conftest import BINARY
 from standin import Call, Reply, StandIn
 
-# A `bug` file is in the workspace, so every rerun has it. A `glitch` file is outside, and gone after recording.
+# A `bug` file is in the workspace, so every rerun has it. A `glitch` file is gone after recording.
 # The request is written by hand because importing an HTTP client would double the cost of each trial.
 AGENT = """
     import json, os, socket, sys
@@ -21,8 +21,9 @@ AGENT = """
         body = json.dumps({"model": "stand-in", "messages": messages}).encode()
         with socket.create_connection((url.hostname, url.port)) as connection:
             connection.sendall(
-                f"POST {url.path}/chat/completions HTTP/1.1\\r\\nHost: {url.netloc}\\r\\nConnection: close\\r\\n"
-                f"Authorization: Bearer {os.environ['OPENAI_API_KEY']}\\r\\nContent-Type: application/json\\r\\n"
+                f"POST {url.path}/chat/completions HTTP/1.1\\r\\nHost: {url.netloc}\\r\\n"
+                f"Authorization: Bearer {os.environ['OPENAI_API_KEY']}\\r\\n"
+                "Content-Type: application/json\\r\\nConnection: close\\r\\n"
                 f"Content-Length: {len(body)}\\r\\n\\r\\n".encode() + body
             )
             reply = connection.makefile("rb").read()
@@ -45,6 +46,9 @@ AGENT = """
         for call in reply["tool_calls"]:
             result = work(**json.loads(call["function"]["arguments"]))
             messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+    if "flaky" in sys.argv:  # the grade is the exit status
+        import elsewise
+        sys.exit(os.path.exists(f"{sys.argv[1]}/glitch0") or elsewise.random().random() < 0.3)
     sys.exit(reply["content"] != "All is well.")
 """
 TURNS = 4
@@ -80,13 +84,15 @@ def record(cli, model, tmp_path):
     """Records a run in which every planted fault happens, and leaves the model to make them by chance."""
     cli.write("agent.py", AGENT)
 
-    def run(name="failed", glitches=(), door="proxy", grade="exit", **planted):
+    def run(name="failed", glitches=(), door="proxy", **planted):
         files = [tmp_path / f"glitch{turn}" for turn in glitches]
         for file in files:
             file.touch()
         (cli.workspace / "ledger").write_text("")
         model.policy = policy(**{**planted, "again": 1, "recovery": 0})
-        result = cli("record", "--name", name, "--grade", grade, "--", "python3", "-S", "agent.py", tmp_path, door)
+        result = cli(
+            "record", "--name", name, "--grade", "exit", "--", "python3", "-S", "agent.py", tmp_path, door
+        )
         for file in files:
             file.unlink()
         model.policy = policy(**planted)
@@ -120,7 +126,9 @@ def test_a_bad_decision_is_found_and_the_printed_command_repairs_it(cli, model, 
     assert "badly" in text and result["repair"]["command"] in text and "Cost: 0 model calls" in text
 
 
-@pytest.mark.parametrize(("planted", "stateful"), [({"again": 0.9}, False), ({"recovery": 0.02}, False), ({}, True)])
+@pytest.mark.parametrize(
+    ("planted", "stateful"), [({"again": 0.9}, False), ({"recovery": 0.02}, False), ({}, True)]
+)
 def test_a_habit_a_recovering_agent_and_tools_with_state(cli, record, planted, stateful):
     if stateful:
         cli.write("stateful", "")
@@ -147,29 +155,43 @@ def test_of_parallel_calls_the_wrong_one_is_blamed(cli, record):
 def test_a_tool_that_is_always_wrong_needs_a_candidate_or_a_passing_run(cli, record):
     bug = cli.write("bug2", "")
     record()
-    bare = cli.ok("blame", "failed")
+    quick = ["blame", "failed", "--min-effect", 0.2]
+    bare = cli.ok(*quick)
     assert (bare["verdict"], bare["steps"], bare["repair"]) == ("doomed", [], None)
 
-    guessed = cli.ok("blame", "failed", "--try", "6=fine", "--try", "tool:work=fine")
+    guessed = cli.ok(*quick, "--try", "6=fine", "--try", "tool:work=fine")
     assert (guessed["verdict"], blamed(guessed), guessed["repair"]["steps"]) == ("doomed", [4], [4])
     assert guessed["reused_trials"] == bare["trials"]
 
     bug.unlink()
     assert record("good")["outcome"]["passed"]
-    found = cli.ok("blame", "failed")
+    found = cli.ok(*quick)
     assert blamed(found) == [4]
     assert_repair_passes(cli, found)
 
 
+def test_a_guess_is_tried_beside_a_step_that_is_to_blame(cli, record):
+    record(faults=[2], again=0.8)
+    careful = json.dumps({"tool_calls": [{"name": "work", "arguments": {"turn": 2, "how": "well"}}]})
+    result = cli.ok("blame", "failed", "--try", f"model#2={careful}")
+    assert (blamed(result), result["standing"][0]["basis"]) == ([3], "replaced")
+
+
 def test_a_flaky_grader_blames_no_step(cli, record):
-    while record(grade="test $(od -An -N1 -tu1 /dev/urandom) -ge 77")["outcome"]["passed"]:
-        pass
-    result = cli.ok("blame", "failed")
+    assert not record(door="flaky", glitches=[0])["outcome"]["passed"]
+    result = cli.ok("blame", "failed", "--min-effect", 0.1)
     assert (result["verdict"], result["steps"]) == ("none", [])
 
 
-@pytest.mark.parametrize(("needed", "relation", "repairs"), [(2, "together", 1), (1, "alone", 2)])
-@pytest.mark.parametrize(("planted", "steps"), [({"faults": [2, 4]}, [3, 7]), ({"glitches": [1, 3]}, [2, 6])])
+@pytest.mark.parametrize(
+    ("planted", "steps", "needed", "relation", "repairs"),
+    [
+        ({"faults": [2, 4]}, [3, 7], 2, "together", 1),
+        ({"faults": [2, 4]}, [3, 7], 1, "alone", 2),
+        ({"glitches": [1, 3]}, [2, 6], 2, "together", 1),
+        ({"glitches": [1, 3]}, [2, 6], 1, "alone", 2),
+    ],
+)
 def test_two_causes(cli, record, planted, steps, needed, relation, repairs):
     record(needed=needed, **planted)
     result = cli.ok("blame", "failed")

@@ -67,6 +67,28 @@ class DrawsAnId : public Planted {
   }
 };
 
+/// Step 2 is always stale, and step 3 checks it one time in five. A passing run has other results at steps 1,
+/// 2 and 4, of which the first is harmless and the last follows from step 3.
+class StaleLookup : public Planted {
+ public:
+  StaleLookup() {
+    guilty = {3};
+    for (int step = 1; step <= 5; ++step) recorded.push_back({{.step = step}, step == 3, 1});
+  }
+
+  std::vector<std::vector<Pin>> candidates() override { return {{{4, 1}}, {{1, 1}, {2, 1}}}; }
+
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    const Setup& setup = attempt.setup;
+    const bool checks = pinned(setup, 3).value_or(setup.keep < 3 && draw({attempt.seed}) < 0.2 ? 1 : 0) == 1;
+    Result result{.passed = checks || pinned(setup, 2) == 1 || pinned(setup, 4) == 1, .model_calls = 1};
+    for (int step = setup.keep + 1; step <= 5; ++step) {
+      result.moves.push_back({.step = step, .action = checks && step >= 3 ? 1U : 0U, .answer = 1});
+    }
+    return result;
+  }
+};
+
 /// Fails as often as `rates` says for each number of kept steps. Every rerun acts anew, so actions give no
 /// clue.
 class Curve : public Planted {
@@ -103,6 +125,18 @@ int times_on_curve(const std::vector<double>& rates, const auto& holds) {
 }
 
 }  // namespace
+
+TEST_CASE(
+    "a standing fault that the agent sometimes gets round is reported beside the step where it did not") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    StaleLookup subject;
+    const Diagnosis diagnosis = find_blame(subject, {.seed = seed});
+    CHECK(diagnosis.verdict == Verdict::step);
+    CHECK(subject.is_solved_by(diagnosis));
+    REQUIRE(diagnosis.standing.size() == 1);
+    CHECK(diagnosis.standing[0].step == 2);
+  }
+}
 
 TEST_CASE("a flat or falling curve gets an innocent step blamed at most one time in twenty") {
   const auto errs = [](const Curve& curve, const Diagnosis& diagnosis) {

@@ -83,6 +83,7 @@ class Planted : public Case {
   std::vector<Attempt> asked;
 
   [[nodiscard]] const std::vector<RecordedStep>& steps() const override { return recorded; }
+  [[nodiscard]] std::vector<std::vector<Pin>> guesses() const override { return {}; }
   std::vector<std::vector<Pin>> candidates() override { return {}; }
   std::vector<Result> rerun(std::span<const Attempt> attempts) override {
     std::vector<Result> results;

@@ -86,35 +86,42 @@ std::string cause_text(const Report& report, const Cause& cause) {
       100 * cause.estimate, 100 * cause.level, 100 * cause.interval.low, 100 * cause.interval.high);
   text += fmt::format("On fresh seeds {} trials failed with it, and {} without.", out_of(cause.with),
                       out_of(cause.without));
-  if (report.diagnosis.causes.size() > 1)
-    text += fmt::format(" Its share of the blame is about {:.0f}%.", 100 * cause.share);
+  if (cause.share < 1) text += fmt::format(" Its share of the blame is about {:.0f}%.", 100 * cause.share);
   if (!cause.batch.empty())
     text += fmt::format("\nIt ran beside step {}, and the trials do not tell them apart.",
                         fmt::join(cause.batch, " and step "));
   return text + '\n' + content_text(report, cause);
 }
 
-std::string repair_text(const Report& report) {
-  const auto& repair = report.diagnosis.repair;
+std::string repair_text(const Report& report, const std::optional<blame::Repair>& repair) {
   if (!repair) return "";
   const char* what =
       repair->attempt.setup.pins.empty()
           ? "Changing the step's answer alone did not pass, so look at its side effects and at random draws\n"
             "just before it. This rerun from before it passed"
           : "The smallest repair found, which passed";
-  return fmt::format("\n{} as run {}:\n  {}\n", what, repair->run, report.repair_command());
+  return fmt::format("\n{} as run {}:\n  {}\n", what, repair->run, report.command_for(*repair));
 }
 
-std::string doomed_text(const Report& report) {
+/// What to do about a standing fault that nothing was found to repair.
+std::string standing_text(const Report& report) {
   const blame::Diagnosis& diagnosis = report.diagnosis;
-  if (diagnosis.verdict != Verdict::doomed || diagnosis.repair) return "";
-  std::string text =
-      diagnosis.candidates == 0
-          ? "\nRerunning cannot find such a fault, and no passing run has other results for these calls.\n"
-          : fmt::format("\nOf {}, none was seen to repair it.\n", counted(diagnosis.candidates, "candidate"));
-  text += "Say what a step should have answered with --try STEP=TEXT, or record a run that passes.\n";
+  const bool is_doomed = diagnosis.verdict == Verdict::doomed;
+  if (diagnosis.limit != Limit::none || (is_doomed ? diagnosis.repair : diagnosis.standing_repair)) return "";
+  std::string text;
+  if (is_doomed) {
+    text = "\nRerunning cannot find such a fault.";
+  } else if (diagnosis.verdict == Verdict::step &&
+             diagnosis.causes.front().without.failure_rate() > blame::mostly) {
+    text = "\nMost reruns from before that step fail too: it is a habit, or a standing fault leads to it.";
+  }
+  if (diagnosis.candidates > 0)
+    text += fmt::format("\nNo candidate answer was seen to help ({} tried).", diagnosis.candidates);
+  if (text.empty()) return "";
+  text += "\nSay what a step should have answered with --try STEP=TEXT, or record a run that passes.\n";
   const std::string& complaint = report.subject.complaint();
-  if (!complaint.empty()) text += "Check that the grader works, too. It printed:\n" + complaint + '\n';
+  if (is_doomed && !complaint.empty())
+    text += "Check that the grader works, too. It printed:\n" + complaint + '\n';
   return text;
 }
 
@@ -156,7 +163,10 @@ std::string limit_text(const Report& report) {
 std::string blame_text(const Report& report) {
   std::string text = report.summary() + '\n' + curve_text(report);
   for (const Cause& cause : report.diagnosis.causes) text += cause_text(report, cause);
-  text += repair_text(report) + doomed_text(report) + flaky_text(report) + limit_text(report);
+  text += repair_text(report, report.diagnosis.repair);
+  for (const Cause& cause : report.diagnosis.standing) text += cause_text(report, cause);
+  text += repair_text(report, report.diagnosis.standing_repair) + standing_text(report) + flaky_text(report) +
+          limit_text(report);
   return fmt::format("{}\nVerdict: {}, after {}.\n{}\n{}", text, name_of(report.diagnosis.verdict),
                      counted(report.diagnosis.trials, "trial"), lab_text(report.subject.lab()),
                      receipt_text(report.receipt()));

@@ -12,22 +12,6 @@ constexpr std::size_t most_causes = 4;
 /// A further rise is pursued if the curve leaves at least this much room for it.
 constexpr double least_room = 0.25;
 
-/// Whether trials of `setup` fail far less often than `rate`: a sequential test against a third of it.
-bool fails_less(Reruns& reruns, const Setup& setup, double rate) {
-  constexpr double odds_to_go_on = 5;
-  constexpr double odds_to_stop = 40;
-  constexpr int most_trials = 16;
-  const double same = std::min(rate, 0.9);
-  const double less = same / 3;
-  for (int i = 0; i < most_trials; ++i) {
-    const Count seen = count(reruns.of(setup));
-    const double odds = std::pow(less / same, seen.failed) * std::pow((1 - less) / (1 - same), seen.passed);
-    if (odds >= odds_to_go_on || odds <= 1 / odds_to_stop) return odds > 1;
-    reruns.run(setup, 1);
-  }
-  return false;
-}
-
 /// Whether reruns from the start fail clearly less often than from `fork`. Neither rate is well known yet, so
 /// both are sampled, and only for as long as the gap stays wide.
 bool climbs_to(Reruns& reruns, int fork) {
@@ -81,8 +65,7 @@ bool pursue_rise(Inquiry& inquiry, int first, int last) {
 /// Whether reruns all but agree on one action at this step, and it is not the recorded one.
 bool was_a_fluke(Reruns& reruns, int step, const Setup& setup) {
   constexpr int looks = 8;
-  reruns.run(setup, std::max(0, looks - static_cast<int>(reruns.of(setup).size())));
-  const Trials trials = reruns.of(setup);
+  const Trials trials = reruns.at_least(setup, looks);
   std::map<std::uint64_t, int> times;
   for (const Tried* tried : trials) {
     if (const Move* move = tried->move_at(step)) ++times[move->action];

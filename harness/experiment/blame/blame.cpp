@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "harness/experiment/blame/accomplices.h"
 #include "harness/experiment/blame/hunt.h"
@@ -13,14 +14,21 @@ namespace elsewise::blame {
 namespace {
 
 void inquire(Inquiry& inquiry, Hunt& hunt, Case& subject) {
-  Diagnosis& diagnosis = inquiry.diagnosis;
-  diagnosis.verdict = hunt.run();
-  if (diagnosis.verdict == Verdict::doomed) repair_standing_fault(inquiry, subject.candidates());
-  if (diagnosis.verdict != Verdict::step) return;
-  find_later_causes(inquiry);
-  find_earlier_causes(inquiry);
-  find_masked_causes(inquiry);
-  weigh_causes(inquiry);
+  inquiry.diagnosis.verdict = hunt.run();
+  if (inquiry.diagnosis.verdict == Verdict::step) {
+    find_later_causes(inquiry);
+    find_earlier_causes(inquiry);
+    find_masked_causes(inquiry);
+    weigh_causes(inquiry);
+  }
+  repair_standing_fault(inquiry, subject);
+}
+
+void rank(std::vector<Cause>& causes) {
+  std::ranges::sort(causes, {}, [](const Cause& cause) { return std::pair(-cause.estimate, cause.step); });
+  double total = 0;
+  for (const Cause& cause : causes) total += cause.share;
+  for (Cause& cause : causes) cause.share /= total;
 }
 
 std::vector<CurvePoint> curve_of(const Reruns& reruns) {
@@ -39,13 +47,18 @@ std::vector<CurvePoint> curve_of(const Reruns& reruns) {
 Diagnosis conclude(const Inquiry& inquiry) {
   Diagnosis diagnosis = inquiry.diagnosis;
   std::vector<Cause>& causes = diagnosis.causes;
-  if (!causes.empty() && diagnosis.verdict != Verdict::doomed) {
-    diagnosis.verdict = causes.size() == 1 ? Verdict::step : Verdict::several;
+  if (diagnosis.verdict == Verdict::doomed) {
+    diagnosis.repair = std::exchange(diagnosis.standing_repair, std::nullopt);
+    if (causes.size() > 1) diagnosis.relation = Relation::alone;
+  } else {
+    const auto standing = std::ranges::find(causes, Basis::replaced, &Cause::basis);
+    diagnosis.standing.assign(standing, causes.end());
+    causes.erase(standing, causes.end());
+    if (!causes.empty()) diagnosis.verdict = causes.size() == 1 ? Verdict::step : Verdict::several;
   }
-  std::ranges::sort(causes, {}, [](const Cause& cause) { return std::pair(-cause.estimate, cause.step); });
-  double total = 0;
-  for (const Cause& cause : causes) total += cause.share;
-  for (Cause& cause : causes) cause.share /= total;
+  rank(causes);
+  rank(diagnosis.standing);
+
   diagnosis.curve = curve_of(inquiry.reruns);
   diagnosis.model_calls = inquiry.reruns.model_calls();
   diagnosis.trials = static_cast<int>(inquiry.reruns.all().size());

@@ -57,13 +57,20 @@ struct CurvePoint {
   Interval interval;  // for this point alone
 };
 
+/// A failure rate from which a standing fault is suspected.
+inline constexpr double mostly = 0.5;
+
 struct Diagnosis {
   Verdict verdict = Verdict::inconclusive;
   std::vector<Cause> causes;  // the largest first; for `doomed`, the steps whose replacement repairs it
   Relation relation = Relation::unknown;
   std::optional<Repair> repair;   // the smallest found; with no pins, a rerun from just before the cause
   std::vector<CurvePoint> curve;  // the last point, if it keeps every step, is the recording graded again
-  int candidates = 0;             // sets of answers that there were to try on a doomed run
+
+  // A standing fault of a run that is not doomed, because the agent sometimes gets round it.
+  std::vector<Cause> standing;
+  std::optional<Repair> standing_repair;
+  int candidates = 0;  // sets of answers from outside the run that were worth trying
 
   Limit limit = Limit::none;  // what cut the inquiry short, even if a cause was confirmed first
   std::optional<std::pair<int, int>> narrowed;  // inconclusive: the steps that the search suspects

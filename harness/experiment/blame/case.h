@@ -66,7 +66,8 @@ class Case {
 
   /// Step k is at index k - 1.
   [[nodiscard]] virtual const std::vector<RecordedStep>& steps() const = 0;
-  /// Sets of answers from outside the run that might repair it, the most promising first, each in step order.
+  /// Sets of answers that might repair the run, each in step order: the user's, and those of passing runs.
+  [[nodiscard]] virtual std::vector<std::vector<Pin>> guesses() const = 0;
   virtual std::vector<std::vector<Pin>> candidates() = 0;
   /// One result an attempt, in the same order, however many of them ran at once.
   virtual std::vector<Result> rerun(std::span<const Attempt> attempts) = 0;

@@ -1,6 +1,7 @@
 #include "harness/experiment/blame/inquiry.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace elsewise::blame {
 namespace {
@@ -77,6 +78,21 @@ std::vector<Alternative> alternatives(const Reruns& reruns, const Trials& trials
   std::ranges::sort(found, {},
                     [](const Alternative& other) { return std::pair(-other.times, other.answer); });
   return found;
+}
+
+bool fails_less(Reruns& reruns, const Setup& setup, double rate) {
+  constexpr double odds_to_go_on = 5;
+  constexpr double odds_to_stop = 40;
+  constexpr int most_trials = 16;
+  const double same = std::min(rate, 0.9);
+  const double less = same / 3;
+  for (int i = 0; i < most_trials; ++i) {
+    const Count seen = count(reruns.of(setup));
+    const double odds = std::pow(less / same, seen.failed) * std::pow((1 - less) / (1 - same), seen.passed);
+    if (odds >= odds_to_go_on || odds <= 1 / odds_to_stop) return odds > 1;
+    reruns.run(setup, 1);
+  }
+  return false;
 }
 
 std::optional<Contrast> Inquiry::confirm(Arms arms, double expected) {

@@ -22,14 +22,40 @@ std::vector<Pins> in_order_of_trial(std::vector<Pins> sets) {
   return sets;
 }
 
+/// The user's guesses, and the answers of passing runs where there is a standing failure for them to explain.
+/// Those after a confirmed cause are left out: they may differ only because of it.
+std::vector<Pins> worth_trying(const Inquiry& inquiry, Case& subject) {
+  const Reruns& reruns = inquiry.reruns;
+  int last = reruns.forks().back();
+  for (const Cause& cause : inquiry.diagnosis.causes) last = std::min(last, reruns.fork_before(cause.step));
+  std::vector<Pins> sets = subject.guesses();
+  if (count(reruns.of({inquiry.diagnosis.causes.empty() ? 0 : last})).failure_rate() < mostly) return sets;
+  for (Pins& pins : subject.candidates()) {
+    std::erase_if(pins, [&](const Pin& pin) { return pin.step > last; });
+    if (!pins.empty()) sets.push_back(std::move(pins));
+  }
+  return sets;
+}
+
+/// A trial that passes with these pins, if they seem to help. Unless the run is doomed, one pass may be luck.
+const Tried* screen(Inquiry& inquiry, const Pins& pins) {
+  Reruns& reruns = inquiry.reruns;
+  const Setup setup = reruns.pinning(pins);
+  if (inquiry.diagnosis.verdict != Verdict::doomed) {
+    const double unpinned = count(reruns.at_least({setup.keep}, 2 * screen_trials)).failure_rate();
+    if (unpinned == 0 || !fails_less(reruns, setup, unpinned)) return nullptr;
+  }
+  return reruns.first_pass(setup, screen_trials);
+}
+
 /// Drops ever smaller runs of pins while the rest still pass. Late ones go first: where an early answer and a
 /// later one that follows from it would each do, the early one is the fault.
-const Tried* cut_down(Reruns& reruns, const Tried* passing) {
+const Tried* cut_down(Inquiry& inquiry, const Tried* passing) {
   for (std::ptrdiff_t run = std::ssize(passing->setup.pins) / 2; run >= 1; run /= 2) {
     for (std::ptrdiff_t end = std::ssize(passing->setup.pins); end > 0; end -= run) {
       Pins rest = passing->setup.pins;
       rest.erase(rest.begin() + std::max<std::ptrdiff_t>(0, end - run), rest.begin() + end);
-      const Tried* smaller = rest.empty() ? nullptr : reruns.first_pass(reruns.pinning(rest), screen_trials);
+      const Tried* smaller = rest.empty() ? nullptr : screen(inquiry, rest);
       if (smaller != nullptr) passing = smaller;
     }
   }
@@ -64,14 +90,15 @@ double shapley_value(const std::vector<double>& failure, std::size_t cause, int 
 
 }  // namespace
 
-void repair_standing_fault(Inquiry& inquiry, const std::vector<Pins>& candidates) {
+void repair_standing_fault(Inquiry& inquiry, Case& subject) {
   constexpr double expected_rise = 0.2;
-  Reruns& reruns = inquiry.reruns;
-  inquiry.diagnosis.candidates = static_cast<int>(candidates.size());
-  for (const Pins& set : in_order_of_trial(candidates)) {
-    const Tried* passing = reruns.first_pass(reruns.pinning(set), screen_trials);
+  Diagnosis& diagnosis = inquiry.diagnosis;
+  const std::vector<Pins> sets = worth_trying(inquiry, subject);
+  diagnosis.candidates = static_cast<int>(sets.size());
+  for (const Pins& set : in_order_of_trial(sets)) {
+    const Tried* passing = screen(inquiry, set);
     if (passing == nullptr) continue;
-    passing = cut_down(reruns, passing);
+    passing = cut_down(inquiry, passing);
     for (const Pin& pin : passing->setup.pins) {
       Setup lacking = passing->setup;
       std::erase(lacking.pins, pin);
@@ -80,10 +107,9 @@ void repair_standing_fault(Inquiry& inquiry, const std::vector<Pins>& candidates
       Cause& cause = inquiry.convict(pin.step, Basis::replaced, *contrast);
       cause.fix = {pin};
       cause.instead = {{pin.answer, cause.without.passed}};
-      inquiry.diagnosis.repair = {*passing, passing->run};
+      diagnosis.standing_repair = {*passing, passing->run};
     }
-    if (inquiry.diagnosis.causes.size() > 1) inquiry.diagnosis.relation = Relation::alone;
-    if (inquiry.diagnosis.repair) return;
+    if (diagnosis.standing_repair) return;
   }
 }
 

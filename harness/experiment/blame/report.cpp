@@ -14,14 +14,38 @@
 namespace elsewise::blame {
 namespace {
 
-std::string blamed_steps(const Report& report) {
+std::string listed(const Report& report, const std::vector<Cause>& causes) {
   std::vector<int> steps;
-  for (const Cause& cause : report.diagnosis.causes) steps.push_back(cause.step);
+  for (const Cause& cause : causes) steps.push_back(cause.step);
   std::ranges::sort(steps);
   std::string text;
   for (const int step : steps)
     text += (text.empty() ? "" : step == steps.back() ? " and " : ", ") + report.label(step);
   return text;
+}
+
+std::string verdict_sentence(const Report& report) {
+  constexpr std::array relations = {"", ", and only together", ", each on its own", ""};
+  const Diagnosis& diagnosis = report.diagnosis;
+  const std::string run = run_label(report.subject.subject().run.info);
+  const std::string steps = listed(report, diagnosis.causes);
+  switch (diagnosis.verdict) {
+    case Verdict::step:
+      return fmt::format("In {}, {} is to blame.", run, steps);
+    case Verdict::several:
+      return fmt::format("In {}, {} are to blame{}.", run, steps,
+                         relations.at(static_cast<std::size_t>(diagnosis.relation)));
+    case Verdict::none:
+      return fmt::format(
+          "In {}, no step raises the chance of failure by {:g} points: the failure was chance, or the "
+          "grader's.",
+          run, 100 * report.options.min_effect);
+    case Verdict::doomed:
+      return fmt::format("Reruns of {} fail from the very start, so the fault is a standing one.{}", run,
+                         steps.empty() ? "" : " Another answer at " + steps + " repairs it.");
+    default:
+      return fmt::format("The trials so far do not show which step of {} is to blame, if any.", run);
+  }
 }
 
 /// A value as an option that also takes @FILE reads it.
@@ -79,15 +103,20 @@ Json cause_json(const Report& report, const Cause& cause) {
           {"instead", std::move(instead)}};
 }
 
-Json repair_json(const Report& report) {
-  const std::optional<Repair>& repair = report.diagnosis.repair;
+Json causes_json(const Report& report, const std::vector<Cause>& causes) {
+  Json json = Json::array();
+  for (const Cause& cause : causes) json.push_back(cause_json(report, cause));
+  return json;
+}
+
+Json repair_json(const Report& report, const std::optional<Repair>& repair) {
   if (!repair) return nullptr;
   Json steps = Json::array();
   for (const Pin& pin : repair->attempt.setup.pins) steps.push_back(pin.step);
   return {{"steps", steps},
           {"run", repair->run},
           {"seed", repair->attempt.seed},
-          {"command", report.repair_command()}};
+          {"command", report.command_for(*repair)}};
 }
 
 }  // namespace
@@ -97,32 +126,15 @@ std::string Report::label(int step) const {
 }
 
 std::string Report::summary() const {
-  constexpr std::array relations = {"", ", and only together", ", each on its own",
-                                    ", some only with others"};
-  const std::string run = run_label(subject.subject().run.info);
-  switch (diagnosis.verdict) {
-    case Verdict::step:
-      return fmt::format("In {}, {} is to blame.", run, blamed_steps(*this));
-    case Verdict::several:
-      return fmt::format("In {}, {} are to blame{}.", run, blamed_steps(*this),
-                         relations.at(static_cast<std::size_t>(diagnosis.relation)));
-    case Verdict::none:
-      return fmt::format(
-          "In {}, no step raises the chance of failure by {:g} points: the failure was chance, or the "
-          "grader's.",
-          run, 100 * options.min_effect);
-    case Verdict::doomed:
-      return fmt::format(
-          "Reruns of {} fail from the very start, so the fault is a standing one{}.", run,
-          diagnosis.causes.empty() ? "" : ". Another answer at " + blamed_steps(*this) + " repairs it");
-    default:
-      return fmt::format("The trials so far do not show which step of {} is to blame, if any.", run);
-  }
+  const std::string verdict = verdict_sentence(*this);
+  if (diagnosis.standing.empty()) return verdict;
+  return fmt::format("{} Reruns also repeat a standing fault, which another answer at {} repairs.", verdict,
+                     listed(*this, diagnosis.standing));
 }
 
-std::string Report::repair_command() const {
-  if (!diagnosis.repair) return "";
-  const auto& [setup, seed] = diagnosis.repair->attempt;
+std::string Report::command_for(const Repair& repair) const {
+  const auto& [setup, seed] = repair.attempt;
+
   const RunInfo& info = subject.subject().run.info;
   const bool named = !info.name.empty() && find_run(subject.lab().store(), info.name).id == info.id;
   const int at = setup.pins.empty() ? setup.keep : setup.pins.front().step;
@@ -130,7 +142,7 @@ std::string Report::repair_command() const {
   for (const Pin& pin : setup.pins) {
     command +=
         pin == setup.pins.front()
-            ? ' ' + answer_options(subject, pin, diagnosis.repair->run)
+            ? ' ' + answer_options(subject, pin, repair.run)
             : " --also " + shell_quote(fmt::format("{}={}", pin.step, literal(subject.edit_for(pin).value)));
   }
   return fmt::format("{} --seed {}{}{}", command, seed, noisy_options(subject, at, setup.keep), flags);
@@ -170,8 +182,7 @@ Receipt Report::receipt() const {
 
 Json Report::json() const {
   constexpr std::array limits = {"finished", "budget", "trial_limit", "broken", "interrupted"};
-  Json steps = Json::array();
-  for (const Cause& cause : diagnosis.causes) steps.push_back(cause_json(*this, cause));
+
   Json curve = Json::array();
   for (const auto& [keep, count, interval] : diagnosis.curve) {
     curve.push_back({{"step", keep},
@@ -184,9 +195,11 @@ Json Report::json() const {
       {"verdict", name_of(diagnosis.verdict)},
       {"summary", summary()},
       {"run", subject.subject().run.info.id},
-      {"steps", std::move(steps)},
+      {"steps", causes_json(*this, diagnosis.causes)},
       {"relation", diagnosis.relation == Relation::unknown ? Json() : Json(name_of(diagnosis.relation))},
-      {"repair", repair_json(*this)},
+      {"repair", repair_json(*this, diagnosis.repair)},
+      {"standing", causes_json(*this, diagnosis.standing)},
+      {"standing_repair", repair_json(*this, diagnosis.standing_repair)},
       {"curve", std::move(curve)},
       {"candidates", diagnosis.candidates},
       {"stopped", limits.at(static_cast<std::size_t>(diagnosis.limit))},

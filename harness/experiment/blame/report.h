@@ -17,10 +17,10 @@ struct Report {
 
   /// "step 7 (tool:lookup#2)".
   [[nodiscard]] std::string label(int step) const;
-  /// The verdict in a sentence.
+  /// The verdict in a sentence or two.
   [[nodiscard]] std::string summary() const;
-  /// The `fork` command that runs the repair again; empty where none was found.
-  [[nodiscard]] std::string repair_command() const;
+  /// The `fork` command that runs a repair again.
+  [[nodiscard]] std::string command_for(const Repair& repair) const;
   [[nodiscard]] Receipt receipt() const;
   [[nodiscard]] Json json() const;
 };

@@ -46,6 +46,11 @@ Trials Reruns::run(const Setup& setup, int times) {
   return run(attempts);
 }
 
+Trials Reruns::at_least(const Setup& setup, int times) {
+  run(setup, std::max(0, times - static_cast<int>(of(setup).size())));
+  return of(setup);
+}
+
 const Tried* Reruns::first_pass(const Setup& setup, int times) {
   for (int i = 0; i < times; ++i) {
     const Tried* tried = run(setup, 1).front();

@@ -48,6 +48,8 @@ class Reruns {
 
   Trials run(const std::vector<Attempt>& attempts);
   Trials run(const Setup& setup, int times);
+  /// Every trial of the setup, having run as many more as make up this number.
+  Trials at_least(const Setup& setup, int times);
   /// The first trial to pass, of at most `times`, or null.
   const Tried* first_pass(const Setup& setup, int times);
   std::uint64_t fresh_seed() { return next_seed_++; }

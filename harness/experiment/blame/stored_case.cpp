@@ -107,7 +107,7 @@ std::vector<std::vector<Pin>> StoredCase::candidates() {
   std::erase_if(runs, [](const RunInfo& info) { return !info.outcome || !info.outcome->passed; });
   runs.resize(std::min(runs.size(), most_runs));
 
-  std::vector<std::vector<Pin>> sets = guessed_;
+  std::vector<std::vector<Pin>> sets;
   std::set<std::vector<std::pair<int, std::uint64_t>>> seen{{}};
   // Oldest first, so that a run stored since the last inquiry leaves the order of its trials alone.
   for (const RunInfo& info : std::views::reverse(runs)) {
@@ -116,7 +116,7 @@ std::vector<std::vector<Pin>> StoredCase::candidates() {
     actions.reserve(pins.size());
     for (const Pin& pin : pins) actions.emplace_back(pin.step, action_hash(pinned(pin)));
     if (seen.insert(actions).second) sets.push_back(std::move(pins));
-    if (sets.size() == guessed_.size() + most_sets) break;
+    if (sets.size() == most_sets) break;
   }
   return sets;
 }

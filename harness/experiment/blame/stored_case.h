@@ -28,7 +28,7 @@ class StoredCase : public Case {
              std::function<void()> on_trial = {});
 
   [[nodiscard]] const std::vector<RecordedStep>& steps() const override { return steps_; }
-  /// The user's guesses, then what the same calls gave in the store's passing runs.
+  [[nodiscard]] std::vector<std::vector<Pin>> guesses() const override { return guessed_; }
   std::vector<std::vector<Pin>> candidates() override;
   std::vector<Result> rerun(std::span<const Attempt> attempts) override;
 

@@ -62,7 +62,7 @@ Command blame_command() {
       {.name = "RUN", .help = "A failed run's name, or the start of its id", .required = true},
       {.name = "--try",
        .value = "STEP=TEXT|@FILE",
-       .help = "An answer to try if the run always fails",
+       .help = "An answer to try at a step that reruns repeat",
        .repeats = true},
       {"--min-effect", "P", "The least rise in the chance of failure that counts (default: 0.05)"},
       {"--precision", "P", "Go on until each guilty step's interval is at most ±P, such as 0.15"},
