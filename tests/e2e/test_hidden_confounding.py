@@ -113,6 +113,13 @@ def test_two_proxies_recover_the_effect_of_an_amount(cli):
     assert covers(cli.ok("estimate", linear_log(cli), *EFFECT, *PROXIES, "--adjust", "x"), 2)
 
 
+def test_weakly_related_proxies_widen_the_interval(cli):
+    result = cli.ok("estimate", linear_log(cli, proxy_signal=0.12), *EFFECT, *PROXIES, "--adjust", "x")
+    assert result["strength"] < 10
+    assert covers(result, 2)
+    assert result["interval"][1] - result["interval"][0] > 5 * result["se"]
+
+
 def test_unrelated_proxies_are_refused(cli):
     log = linear_log(cli, first_stage=5, proxy_signal=0)
     assert "rank condition" in cli("estimate", log, *EFFECT, *PROXIES, status=3)["error"]
@@ -133,7 +140,7 @@ def test_discrete_proxies_give_the_exact_effect(cli, exact_table):
     result = cli.ok("estimate", *exact_table, *PROXIES, "--proxy-method", "matrix")
     assert result["estimate"] == approx(0.2, abs=1e-4)
     assert result["adjusted"]["estimate"] > 0.3
-    assert cli.ok("estimate", *exact_table, *PROXIES)["estimate"] == approx(0.2, abs=0.003)
+    assert cli.ok("estimate", *exact_table, *PROXIES, "--learner", "glm")["estimate"] == approx(0.2, abs=0.003)
 
 
 def test_one_proxy_is_explained_and_gets_the_sensitivity_result(cli, exact_table):
@@ -220,7 +227,7 @@ def published(cli, shared):
 
 
 def ends(pieces):
-    return [None if isinstance(end, str) else end for piece in pieces for end in piece]
+    return [float(end) if end is not None else infinity for piece in pieces for end, infinity in zip(piece, (-math.inf, math.inf), strict=True)]
 
 
 @pytest.mark.parametrize(

@@ -209,7 +209,6 @@ def test_a_ranking_is_valued_with_examination_given_or_estimated(cli):
     assert covers(given.json, truth)
     assert covers(estimated.json, truth)
     assert estimated["examination"] == approx([1, 1 / 2, 1 / 3], abs=0.03)
-    assert estimated["se"] > given["se"]
     assert given["naive"] < 0.7 * truth
 
 

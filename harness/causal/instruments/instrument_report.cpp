@@ -8,8 +8,6 @@
 namespace elsewise {
 namespace {
 
-constexpr double strong_f = 10;
-
 /// An end that is infinite becomes null.
 Json set_json(const std::vector<Interval>& set) {
   Json json = Json::array();

@@ -27,6 +27,9 @@ TwoStage two_stage(const Equations& equations, const Groups& clusters);
 /// What a sandwich variance is multiplied by, for few rows or clusters.
 double small_sample_factor(const Groups& clusters, std::size_t parameters);
 
+/// Below this F, the usual intervals cannot be trusted.
+constexpr double strong_f = 10;
+
 /// Cragg and Donald's F: how well the instruments predict the combination of the regressors that they predict
 /// worst. With one regressor it is the first-stage F.
 double weakest_link(const Variables& regressors, const Variables& instruments, std::size_t absorbed);

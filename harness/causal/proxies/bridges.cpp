@@ -1,10 +1,10 @@
 #include "harness/causal/proxies/bridges.h"
 
+#include <optional>
 #include <unsupported/Eigen/NonLinearOptimization>
 
 #include "harness/causal/instruments/matrices.h"
 #include "harness/causal/instruments/two_stage.h"
-#include "support/error.h"
 
 namespace elsewise {
 namespace {
@@ -46,17 +46,13 @@ struct Balance {
   }
 };
 
-Vector balancing_odds(Balance balance) {
+/// There are none where a noisy proxy calls for weights below 1, as one with few values often does.
+std::optional<Vector> balancing_odds(Balance balance) {
   Vector theta = Vector::Zero(balance.z.cols());
   theta[0] = std::log(balance.wanted[0] / balance.w.rows());
   Eigen::HybridNonLinearSolver<Balance> solver(balance);
   solver.hybrj1(theta, 1e-10);
-  if (!(solver.fnorm < 1e-6)) {
-    throw refusal(
-        "no weights make the arms alike in the proxies and covariates: they overlap too little",
-        "Leave out the rows that only one arm has, or assume a linear model with --proxy-method 2sls.");
-  }
-  return balance.odds(theta);
+  return solver.fnorm < 1e-6 ? std::optional(balance.odds(theta)) : std::nullopt;
 }
 
 Variables columns_of(const Matrix& matrix) {
@@ -103,14 +99,12 @@ ProxyScores proxy_scores(const ProxyData& data, BridgeForm form) {
     Matrix z = all_z(rows, Eigen::all);
     z = product(z, least_squares(z, w));
 
-    Vector weights;
-    if (form == BridgeForm::linear) {
-      weights = product(z, least_squares(cross(w, z), totals));
-    } else {
-      const Vector odds = balancing_odds({z, w, totals - w.colwise().sum().transpose()});
-      weights = odds.array() + 1;
-      z = odds.asDiagonal() * z;
-    }
+    const auto odds = form == BridgeForm::logistic
+                          ? balancing_odds({z, w, totals - w.colwise().sum().transpose()})
+                          : std::nullopt;
+    const Vector weights =
+        odds ? Vector(odds->array() + 1) : Vector(product(z, least_squares(cross(w, z), totals)));
+    if (odds) z = odds->asDiagonal() * z;
     const Matrix bridge = least_squares(cross(z, w), cross(z, y));
     const double sign = arm == 1 ? 1 : -1;
     scores += sign * product(all_w, bridge);

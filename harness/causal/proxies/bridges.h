@@ -11,6 +11,7 @@
 
 namespace elsewise {
 
+/// Of the treatment bridge. The logistic form gives way to the linear one in an arm that it cannot balance.
 /// With indicators for proxies, the linear form is the matrix inverse of Miao, Geng and Tchetgen Tchetgen.
 enum class BridgeForm { linear, logistic };
 

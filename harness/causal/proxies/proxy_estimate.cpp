@@ -9,24 +9,17 @@
 #include "harness/causal/logs/overlap.h"
 #include "harness/causal/models/cross_fit.h"
 #include "harness/causal/models/design.h"
-#include "harness/causal/proxies/bridges.h"
 #include "support/error.h"
 
 namespace elsewise {
 namespace {
 
-constexpr double least_strength = 10;
 constexpr std::size_t max_levels = 20;
 constexpr std::size_t max_strata = 100;
 
 double checked_strength(double strength, const std::string& where = "") {
-  if (strength >= least_strength) return strength;
-  throw refusal(
-      fmt::format("the two kinds of proxy are too weakly related{} (F = {:.2f}, and {} is needed), so the "
-                  "rank condition is in doubt",
-                  where, strength, least_strength),
-      "Both must read the same hidden cause, beyond what the covariates say. Use better proxies, fewer "
-      "outcome proxies or more rows; or drop them and read the sensitivity result.");
+  if (strength >= strong_f) return strength;
+  throw weak_proxies(strength, where, "--proxy-method 2sls can allow for a weak link. ");
 }
 
 ProxyData data_of(const Table& table, const ProxyQuestion& how) {
@@ -47,12 +40,24 @@ HiddenEffect effect_of(ProxyScores scores, const Groups& clusters, double level)
   return {estimate, spread.se, t_interval(estimate, spread, level), std::move(scores.pull)};
 }
 
+void check_overlap(const std::optional<Gap>& gap) {
+  if (gap)
+    throw refusal("no overlap: " + gap->description,
+                  "Log both arms there, or leave such rows out with --where.");
+}
+
 /// What the bridges need to know of the covariates. With a flexible learner, that is the out-of-fold
 /// predictions of everything else, so that a few linear terms carry any shape.
 Variables covariate_summaries(const Table& table, const Question& question, const Groups& clusters,
                               const ProxyData& data) {
   Variables summaries;
   if (question.covariates.empty()) return summaries;
+  const Study study = make_study(table.with({arm_column, data.treatment}), question, false);
+  check_overlap(gap_in_covariates(study.table, question, false));
+  const CrossFit models{table, clusters, data.treatment, question.fitting};
+  const Values propensities = models.predict(question.covariates, data.treatment);
+  check_overlap(gap_in_propensities(study, propensities));
+
   if (question.fitting.learner == Learner::glm) {
     const Design design(table, question.covariates);
     for (std::size_t feature = 1; feature < design.width(); ++feature) {
@@ -60,9 +65,8 @@ Variables covariate_summaries(const Table& table, const Question& question, cons
     }
     return summaries;
   }
-  const CrossFit models{table, clusters, data.treatment, question.fitting};
-  summaries.push_back(models.predict(question.covariates, data.treatment));
-  for (double& chance : summaries.back()) chance = std::log((chance + 1e-3) / (1 - chance + 1e-3));
+  for (double& chance : summaries.emplace_back(propensities))
+    chance = std::log((chance + 1e-3) / (1 - chance + 1e-3));
   for (Values& means : models.predict_in_each_arm(question.covariates, data.outcome))
     summaries.push_back(std::move(means));
   for (const Variables* proxies : {&data.treatment_proxies, &data.outcome_proxies}) {
@@ -74,10 +78,6 @@ Variables covariate_summaries(const Table& table, const Question& question, cons
 ProxyFit doubly_robust(const Table& table, const Question& question, const Groups& clusters,
                        const ProxyQuestion& how) {
   ProxyData data = data_of(table, how);
-  if (const auto gap = gap_in_covariates(table.with({arm_column, data.treatment}), question, false)) {
-    throw refusal("no overlap: " + gap->description,
-                  "Log both arms there, or leave such rows out with --where.");
-  }
   data.covariates = covariate_summaries(table, question, clusters, data);
   const double strength = checked_strength(proxy_strength(data));
   return {effect_of(proxy_scores(data, BridgeForm::logistic), clusters, question.level), strength};
@@ -85,22 +85,8 @@ ProxyFit doubly_robust(const Table& table, const Question& question, const Group
 
 ProxyFit in_two_stages(const Table& table, const Question& question, const Groups& clusters,
                        const ProxyQuestion& how) {
-  const ProxyData data = data_of(table, how);
-  const Partialling partialling(table, question.covariates, clusters, question.fitting);
-  const Variables treatment = partialling.residuals({data.treatment}, "the treatment");
-  Equations equations{partialling.residual(data.outcome), treatment, treatment, partialling.absorbed()};
-  std::ranges::move(partialling.residuals(data.outcome_proxies, "a proxy"),
-                    std::back_inserter(equations.regressors));
-  std::ranges::move(partialling.residuals(data.treatment_proxies, "a proxy"),
-                    std::back_inserter(equations.instruments));
-  // The treatment stands on both sides, and is no part of what is tested.
-  const double per_proxy = static_cast<double>(equations.instruments.size()) / data.treatment_proxies.size();
-  const double strength = checked_strength(
-      per_proxy * weakest_link(equations.regressors, equations.instruments, equations.absorbed));
-  TwoStage stage = two_stage(equations, clusters);
-  const double estimate = stage.coefficients.front();
-  const Interval interval = t_interval(estimate, {stage.se, clusters.size() - 1.0}, question.level);
-  return {{estimate, stage.se, interval, stage.pull}, strength, stage};
+  return proximal_regression(data_of(table, how), {table, question.covariates, clusters, question.fitting},
+                             clusters, question.level);
 }
 
 Terms as_categories(const Table& table, Terms proxies) {

@@ -2,8 +2,7 @@
 // for one reading leaves the bias that its noise hides. The second shows how much of the first is noise.
 #pragma once
 
-#include "harness/causal/instruments/confounded_log.h"
-#include "harness/causal/instruments/two_stage.h"
+#include "harness/causal/proxies/proximal_regression.h"
 
 namespace elsewise {
 
@@ -13,12 +12,6 @@ struct ProxyQuestion {
   Terms treatment_proxies;  // may affect the treatment, but not the outcome
   Terms outcome_proxies;    // may affect the outcome, but owe nothing to the treatment or its proxies
   std::optional<ProxyMethod> method;  // doubly robust for two arms, and two-stage for an amount
-};
-
-struct ProxyFit {
-  HiddenEffect effect;
-  double strength = 0;  // of the link between the two kinds of proxy; see weakest_link
-  std::optional<TwoStage> stage;
 };
 
 struct ProxyEstimate {

@@ -46,7 +46,14 @@ Json proxy_json(const ProxyEstimate& result) {
 }
 
 std::string proxy_text(const ProxyEstimate& result) {
-  return hidden_text(result.log, result.answer) + '\n' + receipt_text(receipt_of(result));
+  std::string text = hidden_text(result.log, result.answer) + '\n';
+  if (result.fit.strength < strong_f) {
+    text += paragraph(fmt::format("The proxies are weakly related (F = {:.1f}). The interval allows for "
+                                  "that, but the estimate may move far with the choice of covariates.",
+                                  result.fit.strength)) +
+            '\n';
+  }
+  return text + receipt_text(receipt_of(result));
 }
 
 }  // namespace elsewise
