@@ -79,8 +79,11 @@ class Dialect {
   [[nodiscard]] virtual std::optional<std::string> without_thinking(JsonSpan body) const = 0;
 
   /// The body with its whole conversation spelt out as an array, where it is a bare string or leans on
-  /// what the server holds. Nothing if it is whole already, or refers to something that `recall` lacks.
+  /// what the server holds, as far as `recall` knows that. Nothing if there is nothing to spell out.
   [[nodiscard]] virtual std::optional<std::string> rebuild(JsonSpan body, const Recall& recall) const = 0;
+  /// True if the request adds to a conversation that the server keeps under one name. Every trial would
+  /// see there what the recording and the other trials did.
+  [[nodiscard]] virtual bool shares_conversation(JsonSpan /*body*/) const { return false; }
 
   /// The answer that a provider would give to `request` if its model said `reply`; a stream if it asked
   /// for one. `id` makes the answer's ids unique.

@@ -104,16 +104,25 @@ std::optional<std::string> recall_item(const std::string& id, const Recall& reca
   return std::nullopt;
 }
 
-/// The conversation up to and with the response `id`.
-std::optional<std::vector<std::string>> recall_history(const std::string& id, const Recall& recall) {
-  const auto earlier = recall(id);
-  if (!earlier) return std::nullopt;
-  const Events events(earlier->answer);
-  const JsonSpan request = JsonSpan::parse(earlier->request);
-  if (final_response(events)["id"] != id || request["previous_response_id"].has_value()) return std::nullopt;
-  std::vector<std::string> items = raw_items(request["input"]);
-  for (const JsonSpan item : output_items(events)) items.emplace_back(item.raw());
-  return items;
+/// What comes before a request's own input.
+struct History {
+  std::string beyond;  // the id, as JSON, of a response that only the server knows; or empty
+  std::vector<std::string> items;
+};
+
+History recall_history(JsonSpan previous, const Recall& recall) {
+  if (!previous.has_value()) return {};
+  const EarlierCall earlier = recall(previous.text()).value_or(EarlierCall());
+  const Events events(earlier.answer);
+  const JsonSpan response = final_response(events);
+  const bool in_background = response["status"] == "queued" || response["status"] == "in_progress";
+  if (response["id"] != previous.text() || in_background) return {.beyond = std::string(previous.raw())};
+
+  const JsonSpan request = JsonSpan::parse(earlier.request);
+  const JsonSpan beyond = request["previous_response_id"];
+  History history{std::string(beyond.has_value() ? beyond.raw() : ""), raw_items(request["input"])};
+  for (const JsonSpan item : output_items(events)) history.items.emplace_back(item.raw());
+  return history;
 }
 
 class Responses final : public Dialect {
@@ -196,16 +205,17 @@ class Responses final : public Dialect {
     if (!previous.has_value() && !input.is_string() && std::ranges::none_of(given, is_reference))
       return std::nullopt;
 
-    auto items = previous.has_value() ? recall_history(previous.text(), recall) : std::vector<std::string>();
-    if (!items) return std::nullopt;
-    if (input.is_string()) items->push_back(object_of({{"role", R"("user")"}, {"content", input.raw()}}));
+    auto [beyond, items] = recall_history(previous, recall);
+    if (input.is_string()) items.push_back(object_of({{"role", R"("user")"}, {"content", input.raw()}}));
     for (const JsonSpan item : given) {
-      auto whole = is_reference(item) ? recall_item(item["id"].text(), recall) : std::string(item.raw());
-      if (!whole) return std::nullopt;
-      items->push_back(std::move(*whole));
+      const auto recalled = is_reference(item) ? recall_item(item["id"].text(), recall) : std::nullopt;
+      items.emplace_back(recalled ? *recalled : item.raw());
     }
-    return with_members(body.raw(), {{"previous_response_id", ""}, {"input", array_of(*items)}});
+    if (beyond == previous.raw() && items == raw_items(input)) return std::nullopt;
+    return with_members(body.raw(), {{"previous_response_id", beyond}, {"input", array_of(items)}});
   }
+
+  bool shares_conversation(JsonSpan body) const override { return body["conversation"].has_value(); }
 
   HttpAnswer write_reply(const ModelRequest& request, const Message& reply,
                          std::string_view id) const override {

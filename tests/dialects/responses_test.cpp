@@ -32,6 +32,21 @@ TEST_CASE("responses: a whole conversation, or one that cannot be recalled, is n
   CHECK(!responses().rebuild(json(R"({"input":[{"type":"item_reference","id":"rs_2"}]})"), recall));
 }
 
+TEST_CASE("responses: a conversation that began before the run is spelt out from there on") {
+  const Recall later =
+      recall_from({{R"({"previous_response_id":"old","input":[)" + task + "]}",
+                    R"({"id":"resp_1","previous_response_id":"old","output":[)" + call + "]}"}});
+  CHECK(responses().rebuild(json(R"({"previous_response_id":"resp_1","input":[)" + result + "]}"), later) ==
+        R"({"previous_response_id":"old","input":[)" + task + ',' + call + ',' + result + "]}");
+  CHECK(!responses().rebuild(json(R"({"previous_response_id":"old","input":[]})"), later));
+}
+
+TEST_CASE("responses: a response that was still running in the background is left to the server") {
+  const Recall queued =
+      recall_from({{R"({"input":[]})", R"({"id":"resp_1","status":"queued","output":[]})"}});
+  CHECK(!responses().rebuild(json(R"({"previous_response_id":"resp_1","input":[]})"), queued));
+}
+
 TEST_CASE("responses: reasoning goes with the ids that would demand it") {
   const auto plain = responses().without_thinking(json(whole));
   CHECK(plain == replace_all(replace_all(whole, thought + ',', ""), R"("id":"fc_1",)", ""));

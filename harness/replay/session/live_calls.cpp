@@ -32,6 +32,19 @@ std::string with_prompt(const Dialect& dialect, const std::string& body, const I
   });
 }
 
+/// Drops the thinking in a conversation's first items, and says whether there was any. What the model has
+/// thought since the fork is valid, and an arm that lost it would do worse for that alone.
+bool drop_thinking(const Dialect& dialect, std::string& body, std::size_t old_items) {
+  const BodyPieces pieces = cut_body(body, dialect.conversation_key());
+  std::string older(pieces.head);
+  std::string newer;
+  for (std::size_t i = 0; i < pieces.items.size(); ++i) (i < old_items ? older : newer) += pieces.items[i];
+  auto plain = dialect.without_thinking(JsonSpan::parse(older.append(pieces.tail)));
+  if (!plain) return false;
+  body = plain->insert(plain->size() - cut_body(*plain, dialect.conversation_key()).tail.size(), newer);
+  return true;
+}
+
 }  // namespace
 
 ModelRequest Session::outgoing(const Incoming& incoming, const BodyPieces& pieces, int conversation) {
@@ -40,15 +53,18 @@ ModelRequest Session::outgoing(const Incoming& incoming, const BodyPieces& piece
   const Dialect& dialect = *incoming.dialect;
   const Intervention& intervention = plan_.intervention;
   ModelRequest request{incoming.original.target, pins_.apply(dialect, conversation, pieces)};
+  if (dialect.shares_conversation(JsonSpan::parse(request.body))) {
+    throw refusal(
+        "the agent keeps its conversation at the provider, where every trial would add to the same one",
+        "Have it send previous_response_id or its whole input, and record it again.");
+  }
+  if (intervention.changes_instructions() || instructions_differ_) {
+    const std::size_t old_items = items_at_fork_.try_emplace(conversation, pieces.items.size()).first->second;
+    findings_.dropped_thinking |= drop_thinking(dialect, request.body, old_items);
+  }
   if (intervention.prompt || !intervention.prompt_edits.empty())
     request.body = with_prompt(dialect, request.body, intervention);
   if (intervention.model) request = dialect.with_model(request, *intervention.model);
-  if (intervention.changes_instructions() || instructions_differ_) {
-    if (auto plain = dialect.without_thinking(JsonSpan::parse(request.body))) {
-      request.body = std::move(*plain);
-      findings_.dropped_thinking = true;
-    }
-  }
   if (incoming.had_secrets) secrets_.reveal(request.body);
   return request;
 }

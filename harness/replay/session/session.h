@@ -162,8 +162,9 @@ class Session final : public Harness {
   int served_ = 0;
   bool change_delivered_ = false;
   bool instructions_differ_ = false;
-  bool owes_restore_ = false;          // a skipped tool's side effects have not been applied yet
-  const Step* newest_tool_ = nullptr;  // of those served, the last to end when it was recorded
+  bool owes_restore_ = false;                 // a skipped tool's side effects have not been applied yet
+  const Step* newest_tool_ = nullptr;         // of those served, the last to end when it was recorded
+  std::map<int, std::size_t> items_at_fork_;  // how long each conversation was at its first live call
   int blocked_batch_ = 0;
   std::set<std::string> blocked_in_batch_;
   std::map<int, RunningTool> running_;
