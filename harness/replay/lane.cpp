@@ -141,7 +141,7 @@ std::optional<int> Lane::run_agent(Session& session, const Descriptor& output) {
   ProcessSpec spec = spec_for(setting_->launch.command);
   spec.input = input.get();
   spec.output = spec.errors = output.get();
-  attach(spec.variables, setting_->launch, site_.upstreams,
+  attach(spec, setting_->launch, site_.upstreams,
          proxy_url(sandboxed ? sandbox_port : port_of(listeners.front()), token),
          (sandboxed ? sandbox_box : box_) / "sdk");
 

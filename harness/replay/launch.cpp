@@ -24,6 +24,12 @@ bool is_transient(const std::string& name) {
          std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
+/// Replaces {NAME}, and leaves ${NAME} to the shell that it is meant for.
+std::string with_address(const std::string& word, const std::string& name, const std::string& address) {
+  const std::string mark = '{' + name + '}';
+  return word.find('$' + mark) == std::string::npos ? replace_all(word, mark, address) : word;
+}
+
 }  // namespace
 
 void note_variables(Launch& launch, const Variables& present, const Upstreams& upstreams) {
@@ -51,9 +57,14 @@ Variables variables_for_rerun(const Launch& launch, Variables present, bool sand
   return present;
 }
 
-void attach(Variables& variables, const Launch& launch, const Upstreams& upstreams,
+void attach(ProcessSpec& agent, const Launch& launch, const Upstreams& upstreams,
             const std::string& proxy_url, const fs::path& socket) {
+  Variables& variables = agent.variables;
   upstreams.point_at(proxy_url, launch.upstreams, variables);
+  for (const auto& [name, value] : variables) {
+    if (!value.starts_with(proxy_url)) continue;
+    for (std::string& word : agent.command) word = with_address(word, name, value);
+  }
   variables["ELSEWISE_SOCKET"] = socket;
   // Python orders sets by a hash that it seeds at random, and prompts are often built from sets.
   variables.emplace("PYTHONHASHSEED", "0");

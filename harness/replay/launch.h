@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "harness/replay/agent/process.h"
 #include "harness/replay/upstreams.h"
 #include "harness/run/run.h"
 
@@ -16,8 +17,8 @@ void note_variables(Launch& launch, const Variables& present, const Upstreams& u
 /// enough for a client to start and for a replay.
 Variables variables_for_rerun(const Launch& launch, Variables present, bool sandboxed);
 
-/// Points an agent at the doors.
-void attach(Variables& variables, const Launch& launch, const Upstreams& upstreams,
+/// Points an agent at the doors. In its command, {OPENAI_BASE_URL} and the like become those addresses.
+void attach(ProcessSpec& agent, const Launch& launch, const Upstreams& upstreams,
             const std::string& proxy_url, const fs::path& socket);
 
 /// Ties the launch's commands to this user and machine. A run whose seal differs came from someone else.

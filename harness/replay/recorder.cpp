@@ -80,7 +80,7 @@ int run_agent(const RecordOptions& options, Run& run, Session& session, const Up
   ProcessSpec spec{options.command, run.launch.folders.front(), present_variables(), input.descriptor(),
                    options.output};
   spec.variables["PWD"] = spec.folder;
-  attach(spec.variables, run.launch, upstreams, proxy_url(port_of(listener), token), scratch / "sdk");
+  attach(spec, run.launch, upstreams, proxy_url(port_of(listener), token), scratch / "sdk");
 
   const Server doors(doors_to(session, std::move(listener), token, listen_on_path(scratch / "sdk")));
   const Orphanage orphanage;

@@ -1,3 +1,4 @@
+#include "harness/replay/presets.h"
 #include "harness/replay/recorder.h"
 #include "harness/run/run_json.h"
 #include "tools/cli/command.h"
@@ -19,6 +20,7 @@ RecordOptions read_options(const Arguments& arguments) {
                         .max_steps = static_cast<int>(
                             arguments.integer("--max-steps", 1, 1'000'000).value_or(default_max_steps)),
                         .output = arguments.has("--json") ? STDERR_FILENO : STDOUT_FILENO};
+  if (const auto preset = arguments.text("--preset")) options.command = with_preset(options.command, *preset);
   for (const std::string& folder : arguments.texts("--folder")) options.folders.emplace_back(folder);
   for (const std::string& path : arguments.texts("--exclude")) options.exclude.emplace_back(path);
   if (const auto seconds = arguments.number("--timeout", 0.001, 1e7)) options.time_limit = Seconds(*seconds);
@@ -30,11 +32,11 @@ Output run_record(const Arguments& arguments) {
   Store store(arguments.store_path(), Store::Open::or_create);
   const Run run = record(store, options);
   if (step_count(run) == 0 && run.info.exit_status == 0) {
-    throw bad_input(
-        "the agent made no call that Elsewise could see, so run " + run.info.id + " has no steps",
-        "Its client must take its address from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or "
-        "GOOGLE_GEMINI_BASE_URL; name any other variable with --upstream VARIABLE=URL. Tools can be "
-        "attached with an SDK or 'elsewise mcp'. See docs/attaching.md.");
+    throw bad_input("the agent made no call that Elsewise could see, so run " + run.info.id + " has no steps",
+                    "Its client must take its address from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or "
+                    "GOOGLE_GEMINI_BASE_URL; name any other variable with --upstream VARIABLE=URL, and use "
+                    "--preset for Codex. Tools can be "
+                    "attached with an SDK or 'elsewise mcp'. See docs/attaching.md.");
   }
   return {info_json(run.info), "Recorded " + run_summary(run), run.info.exit_status};
 }
@@ -57,6 +59,7 @@ Command record_command() {
             .help = "Leave this out of snapshots; trials can only read it",
             .repeats = true},
            {.name = "--upstream", .value = "[VARIABLE=]URL", .help = "Where model calls go", .repeats = true},
+           {"--preset", "NAME", "Attach an agent that reads its address from a file: codex"},
            {"--timeout", "SECONDS", "Stop the agent after this long"},
            {"--max-steps", "N", "Stop the agent after this many steps (default: 100000)"}},
           run_record};
