@@ -1,5 +1,6 @@
 """Every client stack, unmodified: record a wrong refund, replay it, and fork it into the right answer."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -95,3 +96,17 @@ def test_a_stack_is_recorded_replayed_and_forked(cli, model, stack):
     assert all(TRUTH in results_in(request.conversation)[1] for request in model.requests)
     assert (cli.workspace / "decision.txt").read_text().strip() == "refund"
     assert cli.ok("replay", fork["run"])["identical"]
+
+    # The client must take a reply that Elsewise wrote, and the provider the conversation that holds it.
+    denial = decide("deny", model.requests[0].conversation.tools)
+    reply = json.dumps({"text": "No.", "tool_calls": [{"name": denial.name, "arguments": denial.arguments}]})
+    assert cli.ok("fork", "wrong", "--at", 5, "--result", reply)["outcome"]["passed"]
+
+    # Another model rejects the recorded thinking.
+    model.requests.clear()
+    cli.ok("fork", "wrong", "--at", 4, "--model", "other", "--prompt", "Be brief.")
+    sent = [
+        (request.status, request.conversation.model, request.conversation.system)
+        for request in model.requests
+    ]
+    assert sent == [(200, "other", "Be brief.")] * 2
