@@ -142,12 +142,20 @@ std::optional<Ask> Journal::claim_call(const std::string& name, const std::strin
       [&](const Ask& a) { return !JsonSpan::parse(a.call.arguments).members().empty() && has_arguments(a); });
 }
 
-std::optional<Ask> Journal::claim_result(const Message& result, int conversation) {
+std::optional<Ask> Journal::claim_result(const Message& result, const LastTurn& turn, int conversation) {
   const auto has_id = [&](const Ask& ask) {
     return !result.call_id.empty() && ask.call.id == result.call_id;
   };
   const auto is_here = [&](const Ask& ask) { return ask.conversation == conversation; };
   if (auto ask = claim([&](const Ask& a) { return is_here(a) && has_id(a); })) return ask;
+  // Some clients give calls ids of their own. The reply that they send back says which is which.
+  const auto is_renamed = [&](const Ask& ask) {
+    if (!turn.reply || result.call_id.empty() || std::cmp_greater_equal(ask.index, turn.reply->calls.size()))
+      return false;
+    const ToolCall& returned = turn.reply->calls[ask.index];
+    return is_here(ask) && returned.id == result.call_id && returned.name == ask.call.name;
+  };
+  if (auto ask = claim(is_renamed)) return ask;
   return claim([&](const Ask& ask) {
     const bool lacks_id = result.call_id.empty() || ask.call.id.empty();
     return is_here(ask) ? lacks_id && (result.name.empty() || result.name == ask.call.name)

@@ -51,7 +51,7 @@ class Journal {
   /// Takes the call that an SDK or MCP call is, if a model asked for it.
   std::optional<Ask> claim_call(const std::string& name, const std::string& arguments);
   /// Takes the call that a result in this conversation's request answers.
-  std::optional<Ask> claim_result(const Message& result, int conversation);
+  std::optional<Ask> claim_result(const Message& result, const LastTurn& turn, int conversation);
   void forget_asks(const std::function<bool(const Ask&)>& which) { std::erase_if(asks_, which); }
 
  private:

@@ -13,7 +13,7 @@ namespace elsewise {
 std::vector<Session::Reported> Session::serve_reported(Lock& lock, const LastTurn& turn, int conversation) {
   std::vector<Reported> unrecorded;
   for (const Message& result : turn.results) {
-    const std::optional<Ask> ask = journal_.claim_result(result, conversation);
+    const std::optional<Ask> ask = journal_.claim_result(result, turn, conversation);
     if (!ask) continue;
     const Step* recorded = script_.take([&](const Step& step) {
       return step.kind == StepKind::tool && step.asked_by == ask->step && step.ask_index == ask->index;
