@@ -17,8 +17,9 @@ from elsewise import _binary
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
-from refund.script import TRUE_EFFECT, policy  # noqa: E402
 from standin import StandIn  # noqa: E402
+
+from refund.script import TRUE_EFFECT, policy  # noqa: E402
 
 REQUEST = "My teapot, order 1042, arrived broken."
 CHANGE = ["--at", "tool:lookup", "--result", '{"id": 1042, "item": "teapot", "paid": 40, "refunded": 40}']
