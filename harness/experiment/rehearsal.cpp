@@ -24,9 +24,10 @@ using Observable = std::variant<int, fs::path, std::monostate>;
 using Differences = std::map<Observable, std::string>;
 
 bool reads_like_sandbox_failure(const std::string& text) {
-  constexpr std::array phrases = {"read-only file system", "readonly database", "network is unreachable",
-                                  "connection refused",    "name resolution",   "permission denied",
-                                  "econnrefused",          "enetunreach",       "erofs"};
+  constexpr std::array phrases = {"read-only file system",  "readonly database", "network is unreachable",
+                                  "connection refused",     "name resolution",   "permission denied",
+                                  "econnrefused",           "enetunreach",       "erofs",
+                                  "operation not permitted"};
   const std::string lowered = lower(text);
   return std::ranges::any_of(phrases,
                              [&](const char* phrase) { return lowered.find(phrase) != std::string::npos; });
@@ -36,14 +37,18 @@ const Step& step_numbered(const Run& run, int number) {
   return *std::ranges::find(run.steps, number, &Step::number);
 }
 
-/// Differences in volatile text alone go straight into `noisy`.
+/// A difference in volatile text alone is none, but its tool or file is named in `drifting`.
 Differences differences_in(Store& store, const Run& recording, const Rerun& rerun,
-                           std::set<std::string>& noisy) {
+                           std::set<std::string>& drifting) {
   Differences found;
   for (const auto& [number, answer] : rerun.findings.other_answers) {
     const Step& step = step_numbered(recording, number);
-    if (without_volatile(answer.text) == without_volatile(step.result)) noisy.insert(step.name);
-    found[number] = answer.text;
+    std::string steady = without_volatile(answer.text);
+    if (steady == without_volatile(step.result) && answer.is_error == step.is_error) {
+      drifting.insert(step.name);
+    } else {
+      found[number] = std::move(steady);
+    }
   }
   const bool ran_to_end = recording.info.ending == Ending::exited;
   for (std::size_t i = 0; ran_to_end && i < recording.final.folders.size(); ++i) {
@@ -56,9 +61,11 @@ Differences differences_in(Store& store, const Run& recording, const Rerun& reru
       const bool comparable =
           old_bytes && new_bytes && new_bytes->size() < max_masked_file_bytes && old_bytes != new_bytes;
       if (comparable && change.kind == FileKind::file &&
-          without_volatile(*old_bytes) == without_volatile(*new_bytes))
-        noisy.insert(name);
-      if (change.kind != FileKind::folder) found[name] = sha256(new_bytes.value_or("")).hex();
+          without_volatile(*old_bytes) == without_volatile(*new_bytes)) {
+        drifting.insert(name);
+      } else if (change.kind != FileKind::folder) {
+        found[name] = sha256(new_bytes.value_or("")).hex();
+      }
     }
   }
   const auto passed = [](const RunInfo& info) { return info.outcome && info.outcome->passed; };
@@ -132,7 +139,9 @@ Rehearsal rehearse(Store& store, const Run& recording, const std::function<Rerun
                    .outcome = first.run.info.outcome};
   result.exit_status_changed =
       recording.info.ending == Ending::exited && first.run.info.exit_status != recording.info.exit_status;
-  Differences steady = differences_in(store, recording, first, result.noisy);
+  // Kept apart until the end: a shell that stamps every answer may also have stopped working.
+  std::set<std::string> drifting;
+  Differences steady = differences_in(store, recording, first, drifting);
   if (result.divergence)
     std::erase_if(steady, [](const auto& entry) { return !std::holds_alternative<int>(entry.first); });
   // A tool that cannot work here has changed, however its error varies.
@@ -151,12 +160,13 @@ Rehearsal rehearse(Store& store, const Run& recording, const std::function<Rerun
     const Rerun next = rerun();
     result.divergence = divergence_of(recording, next);
     if (result.divergence) break;
-    const Differences again = differences_in(store, recording, next, result.noisy);
+    const Differences again = differences_in(store, recording, next, drifting);
     for (const auto& [what, value] : steady) {
       if (!again.contains(what) || again.at(what) != value) result.noisy.insert(name_of(recording, what));
     }
   }
 
+  result.noisy.merge(drifting);
   for (const auto& [host, tools] : first.findings.blocked) result.harmless_hosts.insert(host);
   for (const auto& [what, value] : steady) {
     if (const int* number = std::get_if<int>(&what)) {

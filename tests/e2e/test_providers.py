@@ -107,3 +107,12 @@ def test_an_effect_says_whether_the_upstream_coupled_its_arms(cli, model, honour
     assert effect["interval"][0] < 0.2 < effect["interval"][1]
     assert effect["coupling"]["verdict"] == verdict
     assert f"the arms were {verdict}" in " ".join(cli.text(*question).stdout.split())
+
+
+def test_a_shell_that_stamps_its_answers_is_noisy_but_may_still_have_changed(cli, model, tmp_path):
+    (outside := tmp_path / "outside.txt").write_text("fine")
+    stamped = f'f"{{datetime.datetime.now()}} {{open({str(outside)!r}).read() if len(messages) > 1 else 0}}"'
+    run = record(cli, THINKER.replace('"old"', stamped))
+    assert cli.ok("replay", run)["noisy"] == ["look"]
+    outside.write_text("broken")
+    assert "look answers differently" in cli("replay", run, status=1)["divergence"]["reason"]

@@ -1,6 +1,7 @@
 """Every client stack, unmodified: record a wrong refund, replay it, and fork it into the right answer."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from e2e.conftest import DUMMY_KEY, ROOT
 from standin import Call, Reply, StandIn
 
 NODE_MODULES = ROOT / "build" / "matrix" / "node_modules"
+# Root cannot start a sandbox inside a trial's.
+CODEX_SANDBOX = "danger-full-access" if os.geteuid() == 0 else "workspace-write"
 CODEX = [
     *("--preset", "codex", "--", "node_modules/.bin/codex", "exec", "--model", "stand-in"),
-    *("--sandbox", "workspace-write", "--skip-git-repo-check"),
+    *("--sandbox", CODEX_SANDBOX, "--skip-git-repo-check"),
     *("--config", "analytics.enabled=false", "--disable", "plugins"),
     "The customer wants order 7 refunded.",
 ]
