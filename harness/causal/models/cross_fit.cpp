@@ -5,6 +5,7 @@
 
 #include "harness/causal/models/folds.h"
 #include "harness/causal/models/parallel.h"
+#include "harness/causal/models/screening.h"
 #include "harness/causal/models/trees.h"
 
 namespace elsewise {
@@ -18,7 +19,7 @@ TreeOptions tree_options(Learner learner, Link link, std::size_t rows) {
   if (learner == Learner::boosted && rows < 10'000)
     return {.link = link, .trees = 100, .depth = 3, .rate = 0.06};
   return {.link = link,
-          .trees = int(knob("TREES", std::clamp(std::sqrt(rows) / 6, 20.0, 80.0))),
+          .trees = int(knob("TREES", std::clamp(std::sqrt(rows) / 12, 10.0, 60.0))),
           .depth = int(knob("DEPTH", 4)),
           .rate = knob("RATE", 0.4),
           .leaf_rows = knob("LEAF", 10),
@@ -42,15 +43,16 @@ class Problem {
         arms_(arms),
         linear_(setup.table, learner_ == Learner::boosted ? Terms() : terms) {
     if (learner_ == Learner::glm || terms.empty()) return;
+    Terms for_trees = learner_ == Learner::ensemble ? enrich() : terms;
+    if (for_trees.empty()) return;
     if (arms == 1) {
-      trees_.assign(2, Design(setup.table, terms, Design::For::trees));
+      trees_.assign(2, Design(setup.table, for_trees, Design::For::trees));
       return;
     }
     // The arms share their trees, with the arm as a feature, so that each learns from the other's rows.
-    Terms with_arm = terms;
-    with_arm.emplace_back("(arm)");
+    for_trees.emplace_back("(arm)");
     for (Values arm : {Values(target.size(), 0), Values(target.size(), 1), setup.arm}) {
-      trees_.emplace_back(setup.table.with({"(arm)", std::move(arm)}), with_arm, Design::For::trees);
+      trees_.emplace_back(setup.table.with({"(arm)", std::move(arm)}), for_trees, Design::For::trees);
     }
   }
 
@@ -77,12 +79,22 @@ class Problem {
     return !is_missing(target_[row]) && (arms_ == 1 || setup_.arm[row] == arm);
   }
 
+  /// Adds to the GLM what screening finds, and gives the terms that trees should look at.
+  Terms enrich() {
+    std::vector targets = {&target_};
+    if (arms_ == 2) targets.push_back(&setup_.arm);
+    Rows rows = rows_where(target_.size(), [&](Row row) { return !is_missing(target_[row]); });
+    Screened found = screen(linear_, targets, subsample(std::move(rows), max_training_rows, setup_.fitting.seed));
+    linear_ = std::move(found.design);
+    return found.active;
+  }
+
   [[nodiscard]] Regression fit_linear(const Rows& rows) const {
     if (learner_ == Learner::glm) return {linear_, target_, rows, {.link = link_}};
     return {linear_,
             target_,
             rows,
-            {.link = link_, .ridge = link_ == Link::logistic ? 2.0 : 1.0, .tolerance = 0.2}};
+            {.link = link_, .ridge = link_ == Link::logistic ? 2.0 : 1.0, .tolerance = 0.4}};
   }
 
   void add_fold(const Rows& training, const Rows& scored, std::vector<Parts>& parts) const {
@@ -107,9 +119,13 @@ class Problem {
   }
 
   [[nodiscard]] Values combine(Parts parts, std::size_t arm) const {
-    if (learner_ != Learner::ensemble || trees_.empty() || knob("STACK", 1) == 0) {
+    if (learner_ != Learner::ensemble || (int(knob("STACK", 3)) & arms_) == 0) {
       for (Row row = 0; row < target_.size(); ++row)
         parts.linear[row] = mean_at(link_, parts.linear[row] + parts.trees[row]);
+      return std::move(parts.linear);
+    }
+    if (arms_ == 2 && knob("OFFSET", 0) > 0) {
+      for (Row row = 0; row < target_.size(); ++row) parts.linear[row] = mean_at(link_, parts.linear[row] + knob("OFFSET", 0) * parts.trees[row]);
       return std::move(parts.linear);
     }
     const Table table({{"linear", std::move(parts.linear)}, {"trees", std::move(parts.trees)}});

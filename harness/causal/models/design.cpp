@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "harness/causal/table/cell.h"
 #include "harness/causal/table/groups.h"
@@ -69,7 +70,7 @@ Design::Design(const Table& table, const Terms& terms, For use) : size_(table.si
   if (use == For::linear) features_.push_back({"intercept", {}});
   for (const std::string& term : terms) {
     const Terms factors = factors_of(table, term);
-    std::vector<Feature> products(1);
+    std::vector<Feature> products = {{.term = term}};
     for (const std::string& factor : factors) {
       // A product keeps every level, as it may come without its factors; fits ignore what is redundant.
       const auto features = features_of(table, factor, use, use == For::trees || factors.size() > 1);
@@ -90,6 +91,12 @@ Design::Design(const Table& table, const Terms& terms, For use) : size_(table.si
 
 void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const {
   std::ranges::fill(out, 1);
+  for (const auto& [source, range] : features_[feature].pieces) {
+    Values values(rows.size());
+    fill(source, rows, values);
+    const double middle = std::isfinite(range.width()) ? std::midpoint(range.low, range.high) : 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) out[i] *= std::min(std::max(values[i], range.low), range.high) - middle;
+  }
   for (const Part& part : features_[feature].parts) {
     const auto multiply = [&, &values = part.column->values](auto function) {
       for (std::size_t i = 0; i < rows.size(); ++i) out[i] *= function(values[rows[i]]);
@@ -99,7 +106,7 @@ void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<doub
     } else if (is_missing(*part.level)) {
       multiply(is_missing);
     } else {
-      multiply([level = *part.level](double value) { return value == level; });
+      multiply([level = *part.level](double value) { return static_cast<int>(value == level); });
     }
   }
 }

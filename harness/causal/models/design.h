@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/causal/interval.h"
 #include "harness/causal/table/table.h"
 #include "harness/causal/table/terms.h"
 
@@ -27,6 +28,16 @@ class Design {
   [[nodiscard]] std::size_t width() const { return features_.size(); }
   [[nodiscard]] const std::string& name(std::size_t feature) const { return features_[feature].name; }
 
+  [[nodiscard]] const std::string& term(std::size_t feature) const { return features_[feature].term; }
+
+  /// An earlier feature held within a range, and measured from the range's middle if it has one.
+  struct Piece {
+    std::size_t feature = 0;
+    Interval range = {-HUGE_VAL, HUGE_VAL};
+  };
+  /// Adds the product of the pieces as a feature without a name.
+  void add(std::vector<Piece> pieces) { features_.push_back({.pieces = std::move(pieces)}); }
+
   /// Writes one feature of these rows to `out`.
   void fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const;
   /// These rows' features, one feature after another, as Eigen stores a matrix.
@@ -41,7 +52,9 @@ class Design {
   };
   struct Feature {
     std::string name;
-    std::vector<Part> parts;  // multiplied
+    std::vector<Part> parts;  // multiplied, with the pieces
+    std::vector<Piece> pieces;
+    std::string term;
   };
   static std::vector<Feature> features_of(const Table& table, const std::string& factor, For use,
                                           bool every_level);

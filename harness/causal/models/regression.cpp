@@ -39,21 +39,33 @@ MatrixXd pseudo_inverse(const MatrixXd& lower) {
 
 }  // namespace
 
-Regression::Regression(const Design& design, const Values& target, const Rows& rows,
-                       RegressionOptions options)
-    : link_(options.link), centres_(design.width()), scales_(design.width(), 1) {
-  const auto width = static_cast<Eigen::Index>(design.width());
+Regression::Regression(const Design& design, const Values& target, const Rows& rows, RegressionOptions options)
+    : link_(options.link), centres_(design.width()), scales_(design.width(), 1), coefficients_(design.width()) {
+  standardize(design, rows);
+  // Most steps can be taken on a few of the rows. Only a penalty keeps that start finite.
+  constexpr std::size_t first_rows = 2000;
+  if (link_ == Link::logistic && options.ridge > 0 && rows.size() > 3 * first_rows) {
+    Rows some;
+    for (std::size_t i = 0; i < rows.size(); i += rows.size() / first_rows) some.push_back(rows[i]);
+    improve(design, target, some, {.ridge = 10 * options.ridge, .tolerance = 0.5});
+  }
+  improve(design, target, rows, options);
+}
+
+void Regression::standardize(const Design& design, const Rows& rows) {
   Values column(rows.size());
-  for (Eigen::Index feature = 1; feature < width && !rows.empty(); ++feature) {
+  for (std::size_t feature = 1; feature < design.width() && !rows.empty(); ++feature) {
     design.fill(feature, rows, column);
     centres_[feature] = view(column).mean();
     const double spread = std::sqrt((view(column).array() - centres_[feature]).square().mean());
     scales_[feature] = spread > 1e-12 * std::abs(centres_[feature]) ? 1 / spread : 0;
   }
+}
 
-  VectorXd penalty = VectorXd::Constant(width, options.ridge);
+void Regression::improve(const Design& design, const Values& target, const Rows& rows, RegressionOptions options) {
+  VectorXd penalty = VectorXd::Constant(design.width(), options.ridge);
   penalty[0] = 0;
-  VectorXd beta = VectorXd::Zero(width);
+  VectorXd beta = view(coefficients_);
   // Where the classes are separable the likelihood has no maximum, and the fit stops near 0 and 1.
   constexpr int max_steps = 25;
   for (int steps = 0; steps < max_steps; ++steps) {

@@ -38,6 +38,9 @@ class Regression {
                                 const Rows& rows) const;
 
  private:
+  void standardize(const Design& design, const Rows& rows);
+  void improve(const Design& design, const Values& target, const Rows& rows, RegressionOptions options);
+
   Link link_;
   Values centres_;
   Values scales_;
