@@ -40,7 +40,7 @@ Terms terms_from(const Arguments& arguments, const std::string& option, const Ta
 std::vector<Option> fitting_options() {
   return {
       {"--learner", "NAME", "ensemble (a GLM, then boosted trees on what it misses), boosted or glm"},
-      {"--folds", "N", "Folds for cross-fitting (default 5)"},
+      {"--folds", "N", "Folds for cross-fitting (default 4)"},
       {"--ordered-folds", "", "Deal rows into folds in turn, to match another tool's answer"},
       {"--repeats", "N", "Average the models over this many random splits (default 1)"},
       {"--seed", "S", "Fixes the splits (default 0)"},

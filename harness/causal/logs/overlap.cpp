@@ -54,13 +54,31 @@ std::optional<Gap> gap_in_strata(const Table& table, const Terms& terms, Estiman
   return gap;
 }
 
-/// The rows beyond the last that an arm reaches, if they are too many to be chance or to be ignored.
+/// The rows beyond the last that an arm reaches.
 struct Tail {
   std::size_t absent;
   double edge;
   bool above;
   Rows rows;
 };
+
+/// How many of the arm's rows lie in a stretch just inside the tail, as long as the tail itself.
+std::size_t arm_beside(const Tail& tail, const Values& values, const Values& arms) {
+  const auto depth = [&](Row row) { return tail.above ? tail.edge - values[row] : values[row] - tail.edge; };
+  Rows inside = rows_where(values.size(), [&](Row row) { return depth(row) >= 0; });
+  const auto end = inside.begin() + std::min(inside.size(), tail.rows.size());
+  std::ranges::nth_element(inside, end, {}, [&](Row row) { return std::pair(depth(row), row); });
+  return std::count_if(inside.begin(), end, [&](Row row) { return arms[row] == tail.absent; });
+}
+
+/// An arm thins out towards the ends even where overlap is sound. It is ruled out where it stops at a cliff,
+/// or stays away for very long, or from much of the log.
+bool is_ruled_out(const Tail& tail, const Values& values, const Values& arms, double arm_rows) {
+  const double share = static_cast<double>(tail.rows.size()) / values.size();
+  const double expected = share * arm_rows;
+  if (share < 0.001 || expected < surprising_absence) return false;
+  return share >= 0.3 || expected >= 200 || arm_beside(tail, values, arms) >= 15;
+}
 
 std::optional<Tail> one_armed_tail(const Values& values, const Values& arms, Estimand estimand) {
   std::array<Interval, 2> reach = {{{HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, -HUGE_VAL}}};
@@ -75,12 +93,8 @@ std::optional<Tail> one_armed_tail(const Values& values, const Values& arms, Est
       const double edge = above ? reach[arm].high : reach[arm].low;
       Rows rows =
           rows_where(values.size(), [&](Row row) { return above ? values[row] > edge : values[row] < edge; });
-      // A tail thins out even where overlap is sound, so it takes more evidence than a stratum does.
-      const double share = static_cast<double>(rows.size()) / values.size();
-      const double expected = share * sizes[arm];
-      if ((expected >= 25 && share >= 0.001) || (expected >= surprising_absence && share >= 0.3)) {
-        return Tail{arm, edge, above, std::move(rows)};
-      }
+      Tail tail{arm, edge, above, std::move(rows)};
+      if (is_ruled_out(tail, values, arms, sizes[arm])) return tail;
     }
   }
   return std::nullopt;

@@ -64,7 +64,10 @@ std::optional<double> default_bound(const Study& study) {
     return std::nullopt;
   const auto rows = static_cast<double>(study.size());
   const double treated = std::ranges::count(study.arm(), 1) / rows;
-  return std::min({0.01, 2 / std::sqrt(rows), std::min(treated, 1 - treated) / 15});
+  const double rarer = std::min(treated, 1 - treated);
+  // The ensemble's propensities are sharp. With the other learners the customary 0.01 is the most.
+  const double most = fitting_for(study).learner == Learner::ensemble ? 0.04 : 0.01;
+  return std::min({most, 3 / std::sqrt(rows), rarer / 10});
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "harness/causal/models/cross_fit.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "harness/causal/models/folds.h"
 #include "harness/causal/models/parallel.h"
@@ -11,19 +10,24 @@
 namespace elsewise {
 namespace {
 
-double knob(const char* name, double otherwise) { return getenv(name) ? atof(getenv(name)) : otherwise; }
-
 constexpr std::size_t max_training_rows = 200'000;
 
+/// More rows support more trees. So does an amount, each row of which says more than a yes or a no.
 TreeOptions tree_options(Learner learner, Link link, std::size_t rows) {
-  if (learner == Learner::boosted && rows < 10'000)
-    return {.link = link, .trees = 100, .depth = 3, .rate = 0.06};
+  const double root = std::sqrt(rows);
+  if (learner == Learner::boosted) {
+    return {.link = link,
+            .trees = 100,
+            .depth = rows < 10'000 ? 3 : 4,
+            .rate = std::clamp(root / 1000, 0.06, 0.4)};
+  }
+  if (link == Link::identity)
+    return {.link = link, .trees = 50, .rate = 0.25, .leaf_rows = 10, .shrinkage_rows = 10};
   return {.link = link,
-          .trees = int(knob("TREES", std::clamp(std::sqrt(rows) / 12, 10.0, 60.0))),
-          .depth = int(knob("DEPTH", 4)),
-          .rate = knob("RATE", 0.4),
-          .leaf_rows = knob("LEAF", 10),
-          .shrinkage_rows = knob("SHRINK", 50)};
+          .trees = std::max(10, static_cast<int>(root / 14)),
+          .rate = 0.4,
+          .leaf_rows = 10,
+          .shrinkage_rows = 50};
 }
 
 /// A margin in its two parts, for every row.
@@ -84,17 +88,15 @@ class Problem {
     std::vector targets = {&target_};
     if (arms_ == 2) targets.push_back(&setup_.arm);
     Rows rows = rows_where(target_.size(), [&](Row row) { return !is_missing(target_[row]); });
-    Screened found = screen(linear_, targets, subsample(std::move(rows), max_training_rows, setup_.fitting.seed));
+    Screened found =
+        screen(linear_, targets, subsample(std::move(rows), max_training_rows, setup_.fitting.seed));
     linear_ = std::move(found.design);
     return found.active;
   }
 
   [[nodiscard]] Regression fit_linear(const Rows& rows) const {
     if (learner_ == Learner::glm) return {linear_, target_, rows, {.link = link_}};
-    return {linear_,
-            target_,
-            rows,
-            {.link = link_, .ridge = link_ == Link::logistic ? 2.0 : 1.0, .tolerance = 0.4}};
+    return {linear_, target_, rows, {.link = link_, .ridge = 2, .tolerance = 0.4}};
   }
 
   void add_fold(const Rows& training, const Rows& scored, std::vector<Parts>& parts) const {
@@ -119,20 +121,35 @@ class Problem {
   }
 
   [[nodiscard]] Values combine(Parts parts, std::size_t arm) const {
-    if (learner_ != Learner::ensemble || (int(knob("STACK", 3)) & arms_) == 0) {
-      for (Row row = 0; row < target_.size(); ++row)
-        parts.linear[row] = mean_at(link_, parts.linear[row] + parts.trees[row]);
-      return std::move(parts.linear);
+    const bool blends = learner_ == Learner::ensemble;
+    const Rows own = rows_where(target_.size(), [&](Row row) { return is_in(arm, row); });
+    if (blends && arms_ == 1) return calibrated(std::move(parts), own);
+    const double share = blends ? useful_share_of_trees(parts, own) : 1;
+    for (Row row = 0; row < target_.size(); ++row) {
+      parts.linear[row] = mean_at(link_, parts.linear[row] + share * parts.trees[row]);
     }
-    if (arms_ == 2 && knob("OFFSET", 0) > 0) {
-      for (Row row = 0; row < target_.size(); ++row) parts.linear[row] = mean_at(link_, parts.linear[row] + knob("OFFSET", 0) * parts.trees[row]);
-      return std::move(parts.linear);
-    }
+    return std::move(parts.linear);
+  }
+
+  /// Shrinks both parts as far as the held-out rows ask, since noise in a propensity makes wild weights.
+  [[nodiscard]] Values calibrated(Parts parts, const Rows& rows) const {
     const Table table({{"linear", std::move(parts.linear)}, {"trees", std::move(parts.trees)}});
     const Design design(table, table.names());
-    const Rows own = rows_where(table.size(), [&](Row row) { return is_in(arm, row); });
-    const Regression blend(design, target_, own, {.link = link_, .ridge = 0.1, .tolerance = 0.01});
+    const Regression blend(design, target_, rows, {.link = link_, .ridge = 0.1, .tolerance = 0.05});
     return blend.predict(design, all_rows(table.size()));
+  }
+
+  /// The most of the trees that predicts held-out rows no worse than none would: twice the slope of the GLM's
+  /// residuals on them.
+  [[nodiscard]] double useful_share_of_trees(const Parts& parts, const Rows& rows) const {
+    double agreement = 0;
+    double size = 0;
+    for (const Row row : rows) {
+      const double mean = mean_at(link_, parts.linear[row]);
+      agreement += (target_[row] - mean) * parts.trees[row];
+      size += slope_at(link_, mean) * parts.trees[row] * parts.trees[row];
+    }
+    return size > 0 ? std::clamp(2 * agreement / size, 0.0, 1.0) : 0;
   }
 
   const CrossFit& setup_;

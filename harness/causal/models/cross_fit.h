@@ -1,9 +1,9 @@
 // Out-of-fold predictions, from which doubly robust estimates are built.
 //
 // The error of such an estimate is the product of what the propensity and the outcome model both miss, so
-// underfitting is the danger and noise only costs precision. Trees alone underfit smooth trends. The ensemble
-// therefore starts from a GLM and boosts briefly, at a high rate, on what that leaves; a last regression of
-// the target on the two out-of-fold parts then shrinks whatever of them was noise.
+// underfitting is the danger, and noise costs only precision. The ensemble is a GLM with the curves and
+// products that screening finds, and then a few boosted trees on what that leaves. The outcome's GLM is never
+// shrunk: one model that is right on average is enough, and noise there does the least harm.
 #pragma once
 
 #include <array>

@@ -89,25 +89,38 @@ Design::Design(const Table& table, const Terms& terms, For use) : size_(table.si
   }
 }
 
-void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const {
-  std::ranges::fill(out, 1);
-  for (const auto& [source, range] : features_[feature].pieces) {
-    Values values(rows.size());
-    fill(source, rows, values);
-    const double middle = std::isfinite(range.width()) ? std::midpoint(range.low, range.high) : 0;
-    for (std::size_t i = 0; i < rows.size(); ++i) out[i] *= std::min(std::max(values[i], range.low), range.high) - middle;
+void Design::Part::fill(std::span<const Row> rows, std::span<double> out) const {
+  const auto write = [&, values = column->values.data()](auto function) {
+    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = function(values[rows[i]]);
+  };
+  if (!level) {
+    write([gap = filler](double value) { return is_missing(value) ? gap : value; });
+  } else if (is_missing(*level)) {
+    write(is_missing);
+  } else {
+    write([wanted = *level](double value) { return value == wanted; });
   }
-  for (const Part& part : features_[feature].parts) {
-    const auto multiply = [&, &values = part.column->values](auto function) {
-      for (std::size_t i = 0; i < rows.size(); ++i) out[i] *= function(values[rows[i]]);
-    };
-    if (!part.level) {
-      multiply([filler = part.filler](double value) { return is_missing(value) ? filler : value; });
-    } else if (is_missing(*part.level)) {
-      multiply(is_missing);
-    } else {
-      multiply([level = *part.level](double value) { return static_cast<int>(value == level); });
-    }
+}
+
+void Design::fill(const Piece& piece, std::span<const Row> rows, std::span<double> out) const {
+  fill(piece.feature, rows, out);
+  const auto [low, high] = piece.range;
+  const double middle = std::isfinite(high - low) ? std::midpoint(low, high) : 0;
+  for (double& value : out) value = std::clamp(value, low, high) - middle;
+}
+
+void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const {
+  const auto& [name, parts, pieces, term] = features_[feature];
+  const auto fill_factor = [&](std::size_t i, std::span<double> values) {
+    parts.empty() ? fill(pieces[i], rows, values) : parts[i].fill(rows, values);
+  };
+  const std::size_t factors = parts.size() + pieces.size();
+  if (factors == 0) return void(std::ranges::fill(out, 1));
+  fill_factor(0, out);
+  Values next(factors > 1 ? rows.size() : 0);
+  for (std::size_t i = 1; i < factors; ++i) {
+    fill_factor(i, next);
+    std::ranges::transform(out, next, out.begin(), std::multiplies());
   }
 }
 

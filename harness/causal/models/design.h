@@ -49,13 +49,16 @@ class Design {
     std::shared_ptr<const Column> column;
     std::optional<double> level;
     double filler = missing_value;
+
+    void fill(std::span<const Row> rows, std::span<double> out) const;
   };
   struct Feature {
     std::string name;
-    std::vector<Part> parts;  // multiplied, with the pieces
+    std::vector<Part> parts;  // multiplied; a feature has these or pieces
     std::vector<Piece> pieces;
     std::string term;
   };
+  void fill(const Piece& piece, std::span<const Row> rows, std::span<double> out) const;
   static std::vector<Feature> features_of(const Table& table, const std::string& factor, For use,
                                           bool every_level);
 

@@ -10,7 +10,7 @@ enum class Learner { ensemble, boosted, glm };
 /// How models are fitted. The result depends on the seed and never on the threads.
 struct Fitting {
   std::optional<Learner> learner;  // the ensemble, unless the estimator knows better
-  std::size_t folds = 5;           // 1 fits on the very rows that are scored
+  std::size_t folds = 4;           // 1 fits on the very rows that are scored
   bool ordered_folds = false;      // row i, or cluster i, is in fold i mod `folds`
   std::size_t repeats = 1;
   std::uint64_t seed = 0;

@@ -30,6 +30,13 @@ void each_block(const Design& design, std::span<const Row> rows, const Values& c
   }
 }
 
+template <class Precision>
+MatrixXd lower_gram(const MatrixXd& x) {
+  Eigen::MatrixX<Precision> gram = Eigen::MatrixX<Precision>::Zero(x.cols(), x.cols());
+  gram.template selfadjointView<Eigen::Lower>().rankUpdate(x.cast<Precision>().eval().transpose());
+  return gram.template cast<double>();
+}
+
 MatrixXd pseudo_inverse(const MatrixXd& lower) {
   const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(lower);
   const Eigen::ArrayXd values = solver.eigenvalues();
@@ -39,8 +46,12 @@ MatrixXd pseudo_inverse(const MatrixXd& lower) {
 
 }  // namespace
 
-Regression::Regression(const Design& design, const Values& target, const Rows& rows, RegressionOptions options)
-    : link_(options.link), centres_(design.width()), scales_(design.width(), 1), coefficients_(design.width()) {
+Regression::Regression(const Design& design, const Values& target, const Rows& rows,
+                       RegressionOptions options)
+    : link_(options.link),
+      centres_(design.width()),
+      scales_(design.width(), 1),
+      coefficients_(design.width()) {
   standardize(design, rows);
   // Most steps can be taken on a few of the rows. Only a penalty keeps that start finite.
   constexpr std::size_t first_rows = 2000;
@@ -62,7 +73,8 @@ void Regression::standardize(const Design& design, const Rows& rows) {
   }
 }
 
-void Regression::improve(const Design& design, const Values& target, const Rows& rows, RegressionOptions options) {
+void Regression::improve(const Design& design, const Values& target, const Rows& rows,
+                         RegressionOptions options) {
   VectorXd penalty = VectorXd::Constant(design.width(), options.ridge);
   penalty[0] = 0;
   VectorXd beta = view(coefficients_);
@@ -78,7 +90,8 @@ void Regression::improve(const Design& design, const Values& target, const Rows&
       gradient += x.transpose() * residuals;
       const VectorXd roots = means.unaryExpr([&](double mean) { return std::sqrt(slope_at(link_, mean)); });
       x.array().colwise() *= roots.array();
-      hessian.selfadjointView<Eigen::Lower>().rankUpdate(x.transpose());
+      // A penalized logistic fit stops early anyway, so its Hessian can be had in half the time.
+      hessian += link_ == Link::logistic && options.ridge > 0 ? lower_gram<float>(x) : lower_gram<double>(x);
     });
     const MatrixXd inverse = pseudo_inverse(hessian);
     inverse_hessian_ = values_of(inverse);

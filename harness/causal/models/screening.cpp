@@ -9,12 +9,15 @@
 namespace elsewise {
 namespace {
 
-double knob(const char* name, double otherwise) { return getenv(name) ? atof(getenv(name)) : otherwise; }
-
 using Eigen::Index;
 using Eigen::MatrixXf;
 using Eigen::VectorXf;
 
+// The tests are lenient: a needless feature costs a little precision, and a missed one bias.
+constexpr double level_for_curves = 0.1;
+constexpr double level_for_products = 0.01;
+constexpr double level_for_trends = 0.01;
+constexpr double level_for_trees_on_products = 1e-4;
 constexpr std::size_t bins = 6;
 constexpr Index max_paired_features = 100;
 
@@ -29,7 +32,7 @@ MatrixXf gram(const MatrixXf& x) {
   return lower;
 }
 
-/// Of the same spread, 1, unless constant.
+/// With mean 0 and, unless constant, variance 1.
 VectorXf standardized(const Values& values) {
   Eigen::ArrayXd centred = Eigen::ArrayXd::Map(values.data(), std::ssize(values));
   centred -= centred.mean();
@@ -62,7 +65,10 @@ class Quantiles {
 class Screen {
  public:
   Screen(Design linear, const std::vector<const Values*>& targets, const Rows& rows)
-      : design_(std::move(linear)), rows_(rows), x_(rows.size(), design_.width() - 1), residuals_(rows.size(), targets.size()) {
+      : design_(std::move(linear)),
+        rows_(rows),
+        x_(rows.size(), design_.width() - 1),
+        residuals_(rows.size(), targets.size()) {
     for (Index i = 0; i < x_.cols(); ++i) x_.col(i) = standardized(values_of(i));
     for (Index i = 0; i < residuals_.cols(); ++i) residuals_.col(i) = standardized(take(*targets[i], rows));
     remove_trends();
@@ -94,7 +100,7 @@ class Screen {
     rescale_residuals();
     const Eigen::ArrayXXf marginal = (x_.transpose() * targets).array().square() / rows_.size();
     for (Index i = 0; i < x_.cols(); ++i) {
-      if (p_value(marginal.row(i).sum(), residuals_.cols()) < knob("PA", 0.01)) activate(i);
+      if (p_value(marginal.row(i).sum(), residuals_.cols()) < level_for_trends) activate(i);
     }
   }
 
@@ -105,7 +111,8 @@ class Screen {
     const Quantiles quantiles(values);
     const Values edges = quantiles.edges(bins);
     const bool continuous = edges.size() > 2;
-    const Interval range = continuous ? Interval{quantiles.at(0.01), quantiles.at(0.99)} : Design::Piece().range;
+    const Interval range =
+        continuous ? Interval{quantiles.at(0.01), quantiles.at(0.99)} : Design::Piece().range;
     pieces_.push_back({static_cast<std::size_t>(column) + 1, range});
     if (!continuous) return;
 
@@ -115,13 +122,14 @@ class Screen {
     for (std::size_t i = 0; i < values.size(); ++i) {
       for (std::size_t edge = 1; edge + 1 < edges.size(); ++edge) bin_of[i] += values[i] >= edges[edge];
       ++counts[bin_of[i]];
-      for (Index target = 0; target < residuals_.cols(); ++target) sums(bin_of[i], target) += residuals_(i, target);
+      for (Index target = 0; target < residuals_.cols(); ++target)
+        sums(bin_of[i], target) += residuals_(i, target);
       values[i] = std::clamp(values[i], range.low, range.high);
     }
     x_.col(column) = standardized(values);
     const Eigen::ArrayXXf means = sums.colwise() / counts;
     const double degrees = std::max(1.0, edges.size() - 3.0) * residuals_.cols();
-    if (p_value((sums * means).sum(), degrees) > knob("PC", 0.1)) return;
+    if (p_value((sums * means).sum(), degrees) > level_for_curves) return;
 
     for (Index i = 0; i < residuals_.rows(); ++i) residuals_.row(i) -= means.row(bin_of[i]).matrix();
     add_spline(column, quantiles);
@@ -131,11 +139,12 @@ class Screen {
   void add_spline(Index column, const Quantiles& quantiles) {
     activate(column);
     const auto parts = static_cast<std::size_t>(std::pow(rows_.size(), 0.2));
-    Values knots = quantiles.edges(std::max<std::size_t>(parts + knob("KNOTS", 0), 2));
+    Values knots = quantiles.edges(std::max<std::size_t>(parts, 2));
     knots.front() = quantiles.at(0.02);
     knots.back() = quantiles.at(0.98);
     for (std::size_t i = 1; i < knots.size() && has_room(); ++i) {
-      if (knots[i - 1] < knots[i]) design_.add({{static_cast<std::size_t>(column) + 1, {knots[i - 1], knots[i]}}});
+      if (knots[i - 1] < knots[i])
+        design_.add({{static_cast<std::size_t>(column) + 1, {knots[i - 1], knots[i]}}});
     }
   }
 
@@ -153,18 +162,23 @@ class Screen {
     for (Index i = 0; i < x.cols(); ++i) {
       for (Index j = 0; j < i; ++j) {
         if (design_.term(i + 1) == design_.term(j + 1)) continue;
-        if (p_value(evidence(i, j), residuals_.cols()) < knob("PP", 0.01)) found.emplace_back(-evidence(i, j), i, j);
+        if (p_value(evidence(i, j), residuals_.cols()) < level_for_products)
+          found.emplace_back(-evidence(i, j), i, j);
       }
     }
     std::ranges::sort(found);
     found.resize(std::min<std::size_t>(found.size(), std::sqrt(rows_.size()) / 3));
     for (const auto& [strength, i, j] : found) {
       if (has_room()) design_.add({pieces_[i], pieces_[j]});
-      if (p_value(-strength, residuals_.cols()) < 1e-4) activate(i), activate(j);
+      if (p_value(-strength, residuals_.cols()) > level_for_trees_on_products) continue;
+      activate(i);
+      activate(j);
     }
   }
 
-  [[nodiscard]] bool has_room() const { return design_.width() - x_.cols() < std::min<std::size_t>(rows_.size() / 20, 150); }
+  [[nodiscard]] bool has_room() const {
+    return design_.width() - x_.cols() < std::min<std::size_t>(rows_.size() / 20, 150);
+  }
 
   Design design_;
   const Rows& rows_;

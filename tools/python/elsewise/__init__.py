@@ -7,5 +7,6 @@ from ._errors import Stopped, ToolError
 from ._state import state
 from ._tool import tool
 from ._world import now, outcome, random
+from .tables import Refused, estimate, policy
 
-__all__ = ["Stopped", "ToolError", "now", "outcome", "random", "state", "tool"]
+__all__ = ["Refused", "Stopped", "ToolError", "estimate", "now", "outcome", "policy", "random", "state", "tool"]
