@@ -93,7 +93,8 @@ def test_copies_of_a_row_add_nothing_once_they_are_a_cluster(cli):
 
 def test_missing_outcomes_are_bounded(cli):
     def run(filled):
-        text = "flag,t,y,n\n0,1,1,240\n0,1,0,60\n0,0,1,440\n0,0,0,260\n1,1,1,540\n1,1,0,160\n1,0,1,180\n1,0,0,120\n"
+        text = "flag,t,y,n\n0,1,1,240\n0,1,0,60\n0,0,1,440\n0,0,0,260\n"
+        text += "1,1,1,540\n1,1,0,160\n1,0,1,180\n1,0,0,120\n"
         table = cli.write("log.csv", text + f"1,1,{filled},20\n")
         return cli.ok("estimate", table, *EFFECT, "--count", "n", "--instrument", "flag")
 
@@ -127,7 +128,7 @@ def test_unrelated_proxies_are_refused(cli):
 
 @pytest.fixture
 def exact_table(cli):
-    """A whole population, with the hidden u summed out. The effect is 0.1 where u is 0, and 0.3 where it is 1."""
+    """A whole population, with the hidden u summed out. The effect is 0.1 or 0.3, as u is 0 or 1."""
     rows = []
     for x, u, z, w, t, y in itertools.product((0, 1), repeat=6):
         chances = [(z, 0.2 + 0.6 * u), (w, 0.1 + 0.7 * u), (t, 0.2 + 0.4 * u + 0.1 * z + 0.1 * x)]
@@ -140,7 +141,9 @@ def test_discrete_proxies_give_the_exact_effect(cli, exact_table):
     result = cli.ok("estimate", *exact_table, *PROXIES, "--proxy-method", "matrix")
     assert result["estimate"] == approx(0.2, abs=1e-4)
     assert result["adjusted"]["estimate"] > 0.3
-    assert cli.ok("estimate", *exact_table, *PROXIES, "--learner", "glm")["estimate"] == approx(0.2, abs=0.003)
+    assert cli.ok("estimate", *exact_table, *PROXIES, "--learner", "glm")["estimate"] == approx(
+        0.2, abs=0.003
+    )
 
 
 def test_one_proxy_is_explained_and_gets_the_sensitivity_result(cli, exact_table):
@@ -227,7 +230,11 @@ def published(cli, shared):
 
 
 def ends(pieces):
-    return [float(end) if end is not None else infinity for piece in pieces for end, infinity in zip(piece, (-math.inf, math.inf), strict=True)]
+    return [
+        float(end) if end is not None else infinity
+        for piece in pieces
+        for end, infinity in zip(piece, (-math.inf, math.inf), strict=True)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-# p is the chance of the action taken. The right reward model is m0 and m1; the one in high1 is 5 points too high.
+# p is the chance of the action taken. The right reward model is m0 and m1; high1 is 5 points too high.
 TICKETS = """\
     risk,agent,resolved,n,p,flat,m0,m1,high1,rule
     low,assistant,1,9,0.1,0.4,0.8,0.9,0.95,control
@@ -122,7 +122,7 @@ def test_missing_rewards_widen_the_interval_to_any_filling(tickets):
 
 def test_a_few_successes_do_not_give_a_sure_interval(cli):
     log = write_rows(cli, [{"a": int(i < 8), "r": int(i < 8), "p": 0.1 if i < 8 else 0.9} for i in range(80)])
-    result = cli.ok("policy", log, *"--action a --reward r --probability p --always 1".split())
+    result = cli.ok("policy", log, *["--action", "a", "--reward", "r", "--probability", "p", "--always", "1"])
     assert result["interval"][0] < 0.025 ** (1 / 8)
 
 
@@ -186,7 +186,7 @@ def test_episodes_of_any_length_and_in_any_order_recover_the_return(cli):
 
 
 def click_log(queries, seed):
-    """Looks fall as 1 / rank. The old ranker has the best item last; each list swaps its top with a random rank."""
+    """Looks fall as 1 / rank. The best item is last, and each list swaps its top with a random rank."""
     draw = random.Random(seed)
     log = []
     for query in range(queries):

@@ -46,9 +46,7 @@ def measure(cases: list[Case], description: str | None) -> None:
     parser.add_argument("--rows", type=int, help="in place of each case's own")
     parser.add_argument("--only", default="", help="run the cases whose names hold this")
     arguments = parser.parse_args()
-    print(
-        f"{'case':44}{'rows':>7}{'refused':>9}{'bias':>9}{'(its se)':>9}{'spread':>9}{'covers':>8}{'width':>8}"
-    )
+    print(f"{'case':44}{'rows':>7}{'refused':>9}{'bias':>9}{'(its se)':>9}{'spread':>9}  covers   width")
     with tempfile.TemporaryDirectory() as folder:
         for case in cases:
             if arguments.only not in case.name:
