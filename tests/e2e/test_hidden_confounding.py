@@ -67,6 +67,11 @@ def test_a_flag_that_acts_on_its_own_is_refused(cli):
     assert result["estimate"] is None
 
 
+def test_outcomes_that_all_follow_the_treatment_do_not_give_a_sure_interval(cli):
+    log = cli.write("log.csv", "i,t,y,n\n0,0,0,40\n0,1,1,10\n1,0,0,10\n1,1,1,40\n")
+    assert cli.ok("estimate", log, *EFFECT, "--count", "n", "--instrument", "i")["interval"][0] < 0.9
+
+
 def test_a_weak_instrument_is_refused_with_its_unbounded_set(cli):
     result = cli("estimate", linear_log(cli, first_stage=0), *EFFECT, "--instrument", "i", status=3)
     assert "too weak" in result["error"]
@@ -119,6 +124,11 @@ def test_weakly_related_proxies_widen_the_interval(cli):
     assert result["strength"] < 10
     assert covers(result, 2)
     assert result["interval"][1] - result["interval"][0] > 5 * result["se"]
+
+
+def test_a_copy_of_a_proxy_is_not_a_second_one(cli):
+    log = write_log(cli, "t,y,z,w", [[i % 2, i % 7, i % 11, 100 * (i % 11) + 5] for i in range(200)])
+    assert "copy" in cli("estimate", log, *EFFECT, *PROXIES, status=3)["error"]
 
 
 def test_unrelated_proxies_are_refused(cli):

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 
 import pytest
+from conftest import ROOT
 from pytest import approx
 
 # p is the chance of the action taken. The right reward model is m0 and m1; high1 is 5 points too high.
@@ -71,6 +72,12 @@ def test_probabilities_that_cannot_be_right_leave_the_value_unresolved(tickets):
 def test_with_only_a_context_the_value_is_standardized(tickets):
     assert tickets("--always assistant --adjust risk")["estimate"] == approx(0.7)
     assert tickets("--uniform --adjust risk")["estimate"] == approx(0.65)
+
+
+def test_the_tickets_scenario_is_read_as_it_stands(cli):
+    options = "--trials handled --action arm --reward resolved --adjust risk --always assistant"
+    result = cli.ok("policy", ROOT / "scenarios" / "tickets" / "tickets.csv", *options.split())
+    assert result["estimate"] == approx(0.7)
 
 
 def test_a_policy_gives_one_value_however_it_is_written(cli, tickets):

@@ -76,20 +76,35 @@ InstrumentFit fit_instruments(const Table& table, const Question& question, cons
   fit.classical = anderson_rubin(equations, fit.stage, clusters, Errors::classical, question.level);
   if (encouragement) fit.compliance = compliance_of(*encouragement, clusters, question.level);
   for (Row row = 0; doubly_robust && row < table.size(); ++row) {
-    fit.stage.pull[row] *= encouragement->instrument[row] == 1 ? 1 : -1;
+    fit.stage.pull[row] *= (encouragement->instrument[row] == 1 ? 1 : -1) * encouragement->weights[row];
   }
   fit.is_overidentified = instruments.size() > 1;
   return fit;
 }
 
-HiddenEffect effect_of(const InstrumentFit& fit, double level) {
+/// How far the estimate moves if a typical row's outcome changes by 1.
+double typical_pull(const Values& pulls) {
+  double sum = 0;
+  double squares = 0;
+  for (const double pull : pulls) {
+    sum += std::abs(pull);
+    squares += pull * pull;
+  }
+  return squares / sum;
+}
+
+HiddenEffect effect_of(const InstrumentFit& fit, const ConfoundedLog& log) {
   const double estimate = fit.stage.coefficients.front();
-  const auto& set = fit.robust.set;
-  Interval interval = set.empty() ? Interval{estimate, estimate} : Interval{set.front().low, set.back().high};
+  const double z = normal_reach(log.question.level);
+  double reach = 0;
   // Instruments that nearly contradict each other leave a narrow set, which is no sign of precision.
-  if (fit.is_overidentified) {
-    const double reach = normal_reach(level) * fit.stage.se;
-    interval = {std::min(interval.low, estimate - reach), std::max(interval.high, estimate + reach)};
+  if (fit.is_overidentified) reach = z * fit.stage.se;
+  // Nor is a lack of events: as in Wilson's interval, z squared of them may have gone unseen.
+  if (is_binary(log.table.column(outcome_column).values))
+    reach = std::max(reach, z * z * typical_pull(fit.stage.pull));
+  Interval interval{estimate - reach, estimate + reach};
+  for (const Interval& piece : fit.robust.set) {
+    interval = {std::min(interval.low, piece.low), std::max(interval.high, piece.high)};
   }
   return {estimate, fit.stage.se, interval, fit.stage.pull};
 }
@@ -128,10 +143,9 @@ InstrumentEstimate estimate_by_instrument(const Table& table, const Question& qu
     std::tie(answer.refusal, answer.remedy) = *found;
     return result;
   }
-  answer.effect = effect_of(result.fit, question.level);
-  answer.with_missing = log.bound_missing([&](const Table& filled) {
-    return effect_of(fit_instruments(filled, log.question, how), question.level);
-  });
+  answer.effect = effect_of(result.fit, log);
+  answer.with_missing = log.bound_missing(
+      [&](const Table& filled) { return effect_of(fit_instruments(filled, log.question, how), log); });
   if (log.missing() > 0 && result.fit.compliance) result.fit.compliance->average_effect.reset();
   return result;
 }

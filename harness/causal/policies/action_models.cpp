@@ -131,8 +131,8 @@ ByAction fit_returns(const DecisionLog& log, const PolicyQuestion& question, con
   const Rows wanted = rows_where(policy.size(), [&](Row action) { return ever_takes(policy, action); });
 
   ByAction returns = log.by_action();
-  for (auto step = rows_by_step.rbegin(); step != rows_by_step.rend(); ++step) {
-    const Rows& rows = *step;
+  std::ranges::reverse(rows_by_step);
+  for (const Rows& rows : rows_by_step) {
     Values earned = take(log.rewards, rows);
     Tally overall;
     for (Row i = 0; i < rows.size(); ++i) {

@@ -1,5 +1,7 @@
 #include "harness/causal/policies/learning.h"
 
+#include <algorithm>
+
 #include "harness/causal/models/folds.h"
 #include "harness/causal/policies/action_models.h"
 #include "harness/causal/policies/given_policy.h"

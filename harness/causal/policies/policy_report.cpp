@@ -61,6 +61,7 @@ std::map<std::string, double> action_shares(const Column& choices) {
 
 std::string learned_text(const LearnedPolicy& learned) {
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(learned.rule.size());
   for (const auto& [stratum, action] : learned.rule)
     rows.push_back({stratum.empty() ? "always" : stratum, action});
   if (!rows.empty()) return "\nThe learned policy\n" + columns(rows);

@@ -22,6 +22,20 @@ double checked_strength(double strength, const std::string& where = "") {
   throw weak_proxies(strength, where, "--proxy-method 2sls can allow for a weak link. ");
 }
 
+/// A copy, in any unit, shares all its noise, and would pass the rank test with ease.
+void check_not_copies(const Table& table, const ProxyQuestion& how) {
+  const Terms none;
+  const Groups clusters;
+  const Partialling centring(table, none, clusters, {});
+  const auto centred = [&](const Terms& terms) {
+    return centring.residuals(variables_of(table, terms), "a proxy");
+  };
+  const double strength = weakest_link(centred(how.outcome_proxies), centred(how.treatment_proxies), 1);
+  if (strength < 1000.0 * table.size()) return;
+  throw refusal("the outcome proxy is a copy of the treatment proxy, so they are one reading and not two",
+                "If it reads the hidden cause without noise, give it to --adjust.");
+}
+
 ProxyData data_of(const Table& table, const ProxyQuestion& how) {
   ProxyData data{table.column(outcome_column).values, table.column(dose_column).values,
                  variables_of(table, how.treatment_proxies), variables_of(table, how.outcome_proxies)};
@@ -162,6 +176,7 @@ ProxyEstimate estimate_by_proxies(const Table& table, const Question& question, 
   };
   if (clusters_of(log.table, question.cluster).size() < 5)
     throw refusal("fewer than 5 rows or clusters say too little about chance");
+  check_not_copies(log.table, how);
   const ProxyFit fit = fit_on(log.table);
   const HiddenAnswer answer{
       .estimand = form.estimand,

@@ -14,7 +14,7 @@ namespace elsewise {
 
 class SwapTallies {
  public:
-  void add(Row original, Row shown, double clicks, double views = 1);
+  void add(Row original, Row shown, double clicks, double views);
   [[nodiscard]] SwapTallies without(const SwapTallies& part) const;
 
   /// Refuses unless swaps with enough clicks link every rank to the first.

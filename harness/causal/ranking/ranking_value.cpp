@@ -113,7 +113,7 @@ class ClickLog {
       const double click = clicks_[row];
       const double views = is_missing(click) ? 0 : 1;
       for (SwapTallies* tallies : {&all, &blocks[block_of(row)]}) {
-        tallies->add(original[row], shown_[row], click == 1 ? 1 : 0, views);
+        tallies->add(original[row], shown_[row], click == 1 ? click : 0.0, views);
       }
     }
     all.check_linked();

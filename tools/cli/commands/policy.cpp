@@ -4,6 +4,7 @@
 
 #include "harness/causal/policies/policy_value.h"
 #include "harness/causal/ranking/ranking_value.h"
+#include "harness/causal/table/rows.h"
 #include "harness/formats/tables/read_table.h"
 #include "support/text.h"
 #include "tools/cli/table_options.h"
@@ -29,6 +30,7 @@ std::vector<Option> decision_options() {
        false, true},
       {"--randomized", "", "The log chose at random, with the same shares in every row"},
       {"--reward-model", "ACTION=COLUMN,...", "Your own prediction of each action's reward", false, true},
+      {"--trials", "COLUMN", "How many units each row stands for, where the reward counts their successes"},
       {"--episode", "COLUMN", "Rows that share this are the steps of one episode"},
       {"--step", "COLUMN", "Their order (default: as in the table)"},
       {"--discount", "G", "The worth of a reward one step later (default 1)"},
@@ -139,7 +141,8 @@ Output run_decisions(const Arguments& arguments) {
                           .level = level_from(arguments),
                           .fitting = fitting_from(arguments)};
   check_decision_options(arguments);
-  const Table table = table_from(arguments);
+  Table table = table_from(arguments);
+  if (const auto trials = arguments.text("--trials")) table = expand_trials(table, question.reward, *trials);
   question.context = terms_from(arguments, "--adjust", table);
   const PolicyValue value = value_policy(table, question);
   if (const auto path = arguments.text("--output")) write_choices(*path, table, *value.learned);
