@@ -37,7 +37,7 @@ Lab::Lab(Store& store, LabOptions options)
     : options_(std::move(options)),
       secrets_(present_variables()),
       upstreams_(present_variables(), options_.upstreams, options_.allowance),
-      site_{store, upstreams_, secrets_, nullptr, parse_open_hosts(options_.open_hosts)} {
+      site_{store, upstreams_, secrets_, nullptr, parse_open_hosts(options_.open_hosts), options_.shortcuts} {
   if (options_.sandbox) site_.sandbox = &sandbox_.emplace();
   catch_interrupts();
 }
@@ -51,7 +51,7 @@ auto Lab::in_lane(Work work) {
   lock.unlock();
   auto result = work(*lane);
   lock.lock();
-  idle_lanes_.push_back(std::move(lane));
+  if (options_.shortcuts) idle_lanes_.push_back(std::move(lane));
   return result;
 }
 
@@ -74,13 +74,14 @@ void Lab::require_outcome(const Subject& subject) {
                 "to use the agent's own exit status.");
 }
 
-Rerun Lab::run_once(const Subject& subject, const Plan& plan) {
-  return in_lane([&](Lane& lane) { return lane.run(subject.setting, plan); });
-}
-
 Rehearsal Lab::rehearse_plan(const Subject& subject, const Plan& plan) {
+  // An agent that stays between trials is judged on its second run, which shows what the first left in it.
+  const auto twice_if_warm = [&](Lane& lane) {
+    Rerun rerun = lane.run(subject.setting, plan);
+    return rerun.warmed_up ? lane.run(subject.setting, plan) : rerun;
+  };
   Rehearsal rehearsal =
-      rehearse(site_.store, subject.run, [&] { return run_once(subject, plan); }, options_.noisy);
+      rehearse(site_.store, subject.run, [&] { return in_lane(twice_if_warm); }, options_.noisy);
   const std::lock_guard lock(mutex_);
   notes_.noisy.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
   notes_.drift.insert(rehearsal.drift.begin(), rehearsal.drift.end());
@@ -168,7 +169,7 @@ std::string Lab::key_for(const Subject& subject, const TrialSpec& spec, const Pl
 Rerun Lab::attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal) {
   std::list<Run> earlier;
   for (int calls = 0;;) {
-    Rerun rerun = run_once(subject, plan);
+    Rerun rerun = in_lane([&](Lane& lane) { return lane.run(subject.setting, plan); });
     RunInfo& info = rerun.run.info;
     info.live_calls = calls += info.live_calls;
     if (interrupted()) info.ending = Ending::interrupted;

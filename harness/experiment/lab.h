@@ -23,6 +23,7 @@ struct LabOptions {
   std::vector<std::string> noisy;  // tools and files that the user knows to vary
   Allowance allowance;
   bool reuse_trials = true;
+  bool shortcuts = true;  // keep workspace copies, and agents that offer to stay, from one trial to the next
   /// Goes on where a tool after the fork steadily answers otherwise than it did. To `blame` that tool is a
   /// suspect, and to a scenario it is today's code; any other experiment would measure another world.
   bool allow_changed_tools = false;
@@ -90,7 +91,6 @@ class Lab {
 
   template <class Work>
   auto in_lane(Work work);
-  Rerun run_once(const Subject& subject, const Plan& plan);
   Rehearsal rehearse_plan(const Subject& subject, const Plan& plan);
   Plan plan_for(const Subject& subject, const TrialSpec& spec);
   std::string key_for(const Subject& subject, const TrialSpec& spec, const Plan& plan);

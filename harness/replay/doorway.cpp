@@ -20,10 +20,11 @@ std::vector<Server::Service> doors_to(Session& session, Descriptor model_listene
   return services;
 }
 
-std::optional<int> supervise(Process& agent, Session& session, std::optional<Seconds> time_limit) {
+std::optional<int> supervise(const WaitForExit& wait_for, Session& session,
+                             std::optional<Seconds> time_limit) {
   const auto start = std::chrono::steady_clock::now();
   while (!session.stopped()) {
-    if (const std::optional<int> status = agent.wait_for(std::chrono::milliseconds(20))) {
+    if (const std::optional<int> status = wait_for(std::chrono::milliseconds(20))) {
       session.stop(Ending::exited);
       return status;
     }

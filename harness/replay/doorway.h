@@ -2,12 +2,12 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/doors/server.h"
-#include "harness/replay/agent/process.h"
 #include "harness/replay/session/session.h"
 
 namespace elsewise {
@@ -17,9 +17,12 @@ using Seconds = std::chrono::duration<double>;
 std::vector<Server::Service> doors_to(Session& session, Descriptor model_listener, std::string token,
                                       Descriptor sdk_listener);
 
+using WaitForExit = std::function<std::optional<int>(std::chrono::milliseconds)>;
+
 /// Waits until the agent exits, the session stops, time runs out or the user interrupts, and leaves the
 /// session stopped. Returns the exit status, if there was one.
-std::optional<int> supervise(Process& agent, Session& session, std::optional<Seconds> time_limit);
+std::optional<int> supervise(const WaitForExit& wait_for, Session& session,
+                             std::optional<Seconds> time_limit);
 
 /// Fills in a run from its session's end: its steps, their counts, and how it ended.
 void conclude(Run& run, const Findings& findings, std::vector<Step> new_steps);

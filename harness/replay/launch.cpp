@@ -51,6 +51,7 @@ Variables variables_for_rerun(const Launch& launch, Variables present, bool sand
     present.emplace(name, secret_mask(name, std::min(length, max_mask_length)));
   if (sandboxed)
     std::erase_if(present, [](const auto& variable) { return is_proxy_setting(variable.first); });
+  present["PYTHONDONTWRITEBYTECODE"] = "1";  // it would be thrown away with the trial
   // Clients that would otherwise call home, and wait on a network that is not there.
   present["OPENAI_AGENTS_DISABLE_TRACING"] = "1";
   present["LITELLM_LOCAL_MODEL_COST_MAP"] = present["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "true";

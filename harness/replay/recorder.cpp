@@ -85,7 +85,8 @@ int run_agent(const RecordOptions& options, Run& run, Session& session, const Up
   const Server doors(doors_to(session, std::move(listener), token, listen_on_path(scratch / "sdk")));
   const Orphanage orphanage;
   Process agent(spec);
-  std::optional<int> status = supervise(agent, session, options.time_limit);
+  std::optional<int> status =
+      supervise([&](auto time) { return agent.wait_for(time); }, session, options.time_limit);
   if (!status) {
     agent.interrupt();
     agent.wait_for(1s);

@@ -46,6 +46,7 @@ std::vector<Option> rerun_options() {
       {"--max-steps", "N",
        "Fail a trial after this many steps (default: ten times the recording, at least 200)"},
       {"--trust", "", "Run the commands of a run that someone else recorded"},
+      {"--no-shortcuts", "", "Give every trial a new process and a new copy of the workspace"},
       {"--no-sandbox", "", "Let trials reach the network and files outside the workspace"},
   };
 }
@@ -115,7 +116,8 @@ LabOptions read_lab_options(const Arguments& arguments) {
       .noisy = arguments.list("--noisy"),
       .allowance = {arguments.integer("--budget", 0, max_count),
                     arguments.integer("--token-budget", 0, max_count), arguments.number("--rate", 0.01, 1e9)},
-      .reuse_trials = !arguments.has("--fresh")};
+      .reuse_trials = !arguments.has("--fresh"),
+      .shortcuts = !arguments.has("--no-shortcuts")};
 }
 
 SubjectOptions read_subject_options(const Arguments& arguments) {

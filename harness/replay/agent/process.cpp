@@ -123,11 +123,15 @@ std::optional<int> Process::wait_for(std::chrono::milliseconds time) {
 
 void Process::interrupt() const { ::kill(-pid_, SIGINT); }
 
-std::vector<fs::path> Process::open_files() const {
+std::vector<int> Process::family() const {
   std::vector<int> family = {pid_};
   add_descendants(pid_, family);
+  return family;
+}
+
+std::vector<fs::path> Process::open_files() const {
   std::vector<fs::path> files;
-  for (const int member : family) {
+  for (const int member : family()) {
     const fs::path folder = "/proc/" + std::to_string(member);
     std::error_code gone;
     for (fs::directory_iterator link(folder / "fd", gone), end; link != end; link.increment(gone)) {

@@ -33,7 +33,10 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  [[nodiscard]] int pid() const { return pid_; }
+  /// Becomes readable when it exits.
+  [[nodiscard]] int handle() const { return handle_.get(); }
+  /// Its id, then its descendants'.
+  [[nodiscard]] std::vector<int> family() const;
   /// The exit status as a shell gives it (128 plus a signal's number), or nothing if it is still running.
   std::optional<int> wait_for(std::chrono::milliseconds time);
   /// Asks it to stop as Ctrl-C would.

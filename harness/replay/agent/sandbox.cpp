@@ -1,5 +1,8 @@
 #include "harness/replay/agent/sandbox.h"
 
+#include <sys/statvfs.h>
+#include <sys/vfs.h>
+
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -129,6 +132,20 @@ std::string Sandbox::objection() const {
   } catch (const Error& error) {
     return error.what();
   }
+}
+
+std::vector<ScratchUse> Sandbox::scratch_use(int pid) const {
+  std::vector<std::string> folders = {"/", "/dev", home_};
+  folders.insert(folders.end(), scratch_folders.begin(), scratch_folders.end());
+  std::vector<ScratchUse> uses;
+  for (const std::string& folder : folders) {
+    struct statfs system{};
+    const bool is_scratch =
+        ::statfs(("/proc/" + std::to_string(pid) + "/root" + folder).c_str(), &system) == 0 &&
+        (system.f_flags & ST_RDONLY) == 0;
+    if (is_scratch) uses.push_back({system.f_blocks - system.f_bfree, system.f_files - system.f_ffree});
+  }
+  return uses;
 }
 
 ProcessSpec Sandbox::wrap(ProcessSpec spec, const std::vector<Mount>& mounts,

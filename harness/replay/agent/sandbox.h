@@ -3,6 +3,7 @@
 // stop a connection to a Unix socket, so the host's sockets are covered one by one.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,14 @@ struct Mount {
   bool writable = false;
 };
 
+/// How much of a disposable file system is in use.
+struct ScratchUse {
+  std::uint64_t blocks = 0;
+  std::uint64_t files = 0;
+
+  bool operator==(const ScratchUse&) const = default;
+};
+
 class Sandbox {
  public:
   /// Refuses, saying why, if this machine cannot make one.
@@ -25,6 +34,9 @@ class Sandbox {
   /// `mentioned` are further words, beside its command and variables, that may name files which it needs.
   [[nodiscard]] ProcessSpec wrap(ProcessSpec spec, const std::vector<Mount>& mounts,
                                  const std::vector<std::string>& mentioned) const;
+
+  /// For each disposable file system of the sandbox that this process is in.
+  [[nodiscard]] std::vector<ScratchUse> scratch_use(int pid) const;
 
  private:
   /// What bubblewrap says against starting a shell, or nothing.

@@ -65,6 +65,7 @@ class Session final : public Harness {
   double read_clock(int call) override;
 
   [[nodiscard]] bool past_fork() const { return past_fork_; }
+  [[nodiscard]] bool has_begun() const { return begun_; }
   [[nodiscard]] bool stopped() const { return stopped_; }
   /// Ends the session, if it has not ended, and releases every waiting call.
   void stop(Ending ending, const std::string& problem = {});
@@ -87,6 +88,7 @@ class Session final : public Harness {
   template <class Work>
   auto locked(Work work) {
     Lock lock(mutex_);
+    begun_ = true;
     try {
       check_running();
       return work(lock);
@@ -150,6 +152,7 @@ class Session final : public Harness {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::atomic<bool> past_fork_;
+  std::atomic<bool> begun_ = false;
   std::atomic<bool> stopped_ = false;
   std::exception_ptr fatal_;
   Findings findings_;

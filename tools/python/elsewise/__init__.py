@@ -4,9 +4,10 @@ Outside Elsewise everything here still works: tools are called directly and noth
 """
 
 from ._errors import Stopped, ToolError
+from ._start import start
 from ._state import state
 from ._tool import tool
 from ._world import now, outcome, random
 from .tables import Refused, estimate, policy
 
-__all__ = ["Refused", "Stopped", "ToolError", "estimate", "now", "outcome", "policy", "random", "state", "tool"]
+__all__ = ["Refused", "Stopped", "ToolError", "estimate", "now", "outcome", "policy", "random", "start", "state", "tool"]

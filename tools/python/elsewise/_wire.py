@@ -25,12 +25,12 @@ _READ_BYTES = 1 << 16
 _idle: list[socket.socket] = []
 
 
-def _drop_connections() -> None:
+def drop_connections() -> None:
     while _idle:
         _idle.pop().close()
 
 
-os.register_at_fork(after_in_child=_drop_connections)
+os.register_at_fork(after_in_child=drop_connections)
 
 
 def ask(message: Message) -> Message:

@@ -1,0 +1,63 @@
+// An agent started in a room. Starting one can cost seconds, so an agent may offer to stay: it connects to
+// ELSEWISE_WARM before its first call, and then runs once for each line that it is sent (see
+// docs/sdk-protocol.md). It is kept only while each trial leaves nothing behind that a restore cannot undo.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/doors/server.h"
+#include "harness/replay/room.h"
+#include "harness/replay/session/session.h"
+
+namespace elsewise {
+
+class RunningAgent {
+ public:
+  RunningAgent(Room& room, Snapshot initial);
+
+  /// True if it is waiting to run again, and the last trial left no process or scratch file behind.
+  [[nodiscard]] bool can_run_again() const;
+  [[nodiscard]] bool starts_from(const Snapshot& initial) const { return initial == initial_; }
+  void run_again();
+
+  /// The doors of one trial. The session must outlive them.
+  std::vector<Server::Service> doors(Session& session);
+  /// The trial's exit status, or nothing if it is still running.
+  std::optional<int> wait_for(std::chrono::milliseconds time, Session& session);
+
+  [[nodiscard]] const Process& process() const { return *process_; }
+  std::set<std::string> take_blocked();
+  /// The end of what this trial printed.
+  [[nodiscard]] std::string output() const;
+
+ private:
+  struct Warm {
+    Descriptor line;
+    std::vector<Hash> folders;  // as its start-up left them
+    off_t input_offset = 0;
+    std::vector<int> family;
+    std::vector<ScratchUse> scratch;
+    bool waiting = false;
+  };
+
+  void consider_offer(Session& session);
+
+  Room& room_;
+  const Setting& setting_;
+  Snapshot initial_;
+  std::string token_;
+  PrivateNetwork network_;
+  std::vector<Descriptor> listeners_;  // the model door's, then one for each open host
+  Descriptor sdk_listener_;
+  Descriptor warm_listener_;
+  Descriptor input_;
+  Descriptor output_;
+  std::optional<Process> process_;
+  std::optional<Warm> warm_;
+};
+
+}  // namespace elsewise

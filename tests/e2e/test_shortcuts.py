@@ -1,0 +1,70 @@
+"""An agent that starts once gives the same trials as one started for each."""
+
+import pytest
+from standin import Call, Reply
+
+AGENT = """
+    import subprocess, elsewise
+    open("start-up.txt", "a").write("x")
+    seen = elsewise.state("seen", [])
+    hidden = []
+
+    @elsewise.tool(effects="environment")
+    def lookup():
+        seen.append(1)
+        open("log.txt", "a").write("x")
+        return "0.3"
+
+    def main():
+        answer = tiny.run(lookup)
+        {more}
+        trace = len(seen) + len(open("log.txt").read()) + len(open("start-up.txt").read())
+        elsewise.outcome(answer == "good", score=trace + elsewise.random().random())
+
+    elsewise.start(main, reentrant={reentrant})
+"""
+LEAVES_A_FILE = "assert not os.path.exists(os.path.expanduser('~/x')); open(os.path.expanduser('~/x'), 'w')"
+
+
+def chancy(conversation, rng):
+    chance = conversation.result("lookup")
+    return (
+        Reply(calls=[Call("lookup")])
+        if chance is None
+        else Reply("good" if rng.random() < float(chance) else "bad")
+    )
+
+
+def trials(rig, *options):
+    effect = rig.cli.ok(
+        "effect", "run", "--at", 2, "--result", 0.8, "--pairs", 3, "--jobs", 1, "--fresh", *options
+    )
+    runs = [trial["run"] for each in effect["trials"] for trial in (each["control"], *each["treated"])]
+    return [rig.cli.ok("show", run)["outcome"] for run in runs]
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+@pytest.mark.parametrize("more", ["pass", LEAVES_A_FILE], ids=["tidy", "leaves a file at home"])
+def test_results_are_equal_with_every_shortcut_on_and_off(rig, tmp_path, reentrant, more):
+    rig.record(AGENT.format(more=more, reentrant=reentrant), chancy, grade=None)
+    (tmp_path / "home" / "x").unlink(missing_ok=True)
+    quick = trials(rig)
+    assert quick == trials(rig, "--no-shortcuts")
+    assert {int(outcome["score"]) for outcome in quick} == {3}
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+def test_the_agent_is_started_once(rig, reentrant):
+    code = "import elsewise\nborn = os.urandom(1)[0] + os.urandom(1)[0] / 256\n"
+    code += "def main(): elsewise.outcome(True, score=born) if tiny.run(lookup) else None\n"
+    code += f"def lookup(): return '0.3'\nelsewise.start(main, reentrant={reentrant})"
+    rig.record(code, chancy, grade=None)
+    assert len({outcome["score"] for outcome in trials(rig)}) == 1
+    assert len({outcome["score"] for outcome in trials(rig, "--no-shortcuts")}) > 1
+
+
+def test_an_agent_that_is_not_reentrant_after_all_is_refused(rig):
+    rig.record(
+        AGENT.format(more="hidden.append(1); tiny.say(str(hidden))", reentrant=True), chancy, grade=None
+    )
+    assert "cannot be reproduced" in rig.cli("effect", "run", "--at", 2, "--result", 1, status=3)["error"]
