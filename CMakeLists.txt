@@ -15,6 +15,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wno-deprecated-declarations -Wno-missing-field-initializers -ffp-contract=off)
 include_directories(${PROJECT_SOURCE_DIR})
 
+include(cmake/sanitize.cmake)
 include(cmake/libraries.cmake)
 include(cmake/layers.cmake)
 
@@ -43,4 +44,12 @@ foreach(driver ${drivers})
   get_filename_component(name ${driver} NAME_WE)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${driver})
   target_link_libraries(bench_${name} PRIVATE experiment formats)
+endforeach()
+
+# So is a fuzz target, tests/fuzz/NAME.cpp, as fuzz_NAME. It needs ELSEWISE_SANITIZE=address.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/*.cpp)
+foreach(target ${fuzz_targets})
+  get_filename_component(name ${target} NAME_WE)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${target})
+  target_link_libraries(fuzz_${name} PRIVATE formats -fsanitize=fuzzer)
 endforeach()

@@ -51,7 +51,13 @@ def tell(workspace: Path, variables: dict[str, str]) -> None:
     print(f"\nThe stand-in's script makes the true effect {100 * TRUE_EFFECT:+.0f} points.")
 
 
-def run_in(workspace: Path) -> None:
+def open_shell(workspace: Path, variables: dict[str, str]) -> None:
+    print("This shell is in the refund agent's workspace, with a scripted stand-in as its model.", flush=True)
+    variables["PATH"] = f"{Path(_binary.find()).parent}{os.pathsep}{variables['PATH']}"
+    sys.exit(subprocess.call(["bash", "--norc"], cwd=workspace, env=variables))
+
+
+def run_in(workspace: Path, shell: bool) -> None:
     set_up(workspace)
     # Nothing of the user's own models, keys or store is handed on.
     variables = {
@@ -59,22 +65,24 @@ def run_in(workspace: Path) -> None:
     }
     variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     with StandIn(policy) as model:
-        tell(workspace, {**variables, **model.variables})
+        (open_shell if shell else tell)(workspace, {**variables, **model.variables})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="a new folder in which to keep the runs")
-    folder = parser.parse_args().folder
+    parser.add_argument("--shell", action="store_true", help="type the commands yourself")
+    arguments = parser.parse_args()
+    folder = arguments.folder
     if not find_spec("openai"):
         parser.error("the agent needs the openai package: pip install openai")
     if not folder:
         with tempfile.TemporaryDirectory() as temporary:
-            return run_in(Path(temporary))
+            return run_in(Path(temporary), arguments.shell)
     if folder.exists():
         parser.error(f"{folder} exists; name a new folder")
     folder.mkdir(parents=True)
-    run_in(folder)
+    run_in(folder, arguments.shell)
     print(f"The runs are kept in {folder}: try `elsewise runs` there.")
 
 

@@ -1,6 +1,7 @@
 """An agent that starts once gives the same trials as one started for each."""
 
 import pytest
+from conftest import ROOT
 from standin import Call, Reply
 
 AGENT = """
@@ -68,3 +69,24 @@ def test_an_agent_that_is_not_reentrant_after_all_is_refused(rig):
         AGENT.format(more="hidden.append(1); tiny.say(str(hidden))", reentrant=True), chancy, grade=None
     )
     assert "cannot be reproduced" in rig.cli("effect", "run", "--at", 2, "--result", 1, status=3)["error"]
+
+
+def test_a_typescript_agent_starts_once_too(rig):
+    rig.cli.write(
+        "agent.mjs",
+        f"""
+        import {{ outcome, random, start, state, tool }} from "{ROOT}/tools/typescript/dist/index.js";
+        const seen = state("seen", []);
+        const look = tool("look", () => seen.push(1));
+        let runs = 0;
+        await start(async () => {{
+          look(), look();
+          await new Promise((resolve) => setTimeout(resolve, 1));
+          outcome(++runs > 1, look() + random()());
+        }});
+        """,
+    )
+    rig.cli.ok("record", "--name", "run", "--", "node", "agent.mjs")
+    quick, slow = trials(rig), trials(rig, "--no-shortcuts")
+    assert [outcome["score"] for outcome in quick] == [outcome["score"] for outcome in slow]
+    assert {outcome["passed"] for outcome in quick} == {True} != {outcome["passed"] for outcome in slow}

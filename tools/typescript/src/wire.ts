@@ -34,6 +34,10 @@ export function attached(): boolean {
   return Boolean(process.env.ELSEWISE_SOCKET);
 }
 
+export function dropConnections(): void {
+  for (const socket of idle.splice(0)) socket.destroy();
+}
+
 export function ask(message: Message): Answer {
   const exchange = new Exchange(message);
   while (!exchange.advance()) exchange.block();
