@@ -51,6 +51,21 @@ AGENT = """
         sys.exit(os.path.exists(f"{sys.argv[1]}/glitch0") or elsewise.random().random() < 0.3)
     sys.exit(reply["content"] != "All is well.")
 """
+# The noisy chain, with no model: any call spoils the ledger with chance 0.05, and the fifth with 0.3 more.
+CHAIN = """
+    import os, sys, elsewise
+
+    @elsewise.tool
+    def link(number):
+        luck = elsewise.random().random()
+        spoils = number == 5 if os.path.exists(sys.argv[1]) else luck < (0.335 if number == 5 else 0.05)
+        with open("ledger", "a") as ledger:
+            ledger.write("spoilt\\n" if spoils else "sound\\n")
+        return "done"
+
+    for number in range(1, 9):
+        link(number)
+"""
 TURNS = 4
 
 
@@ -197,6 +212,19 @@ def test_two_causes(cli, record, planted, steps, needed, relation, repairs):
     result = cli.ok("blame", "failed")
     assert (result["verdict"], blamed(result), result["relation"]) == ("several", steps, relation)
     assert len(result["repair"]["steps"]) == repairs
+    assert_repair_passes(cli, result)
+
+
+def test_a_fault_in_side_effects_alone_is_shown_by_a_rerun_from_before_it(cli, tmp_path):
+    cli.write("chain.py", CHAIN)
+    glitch = tmp_path / "glitch"
+    glitch.touch()
+    grade = "! grep -q spoilt ledger"
+    cli.ok("record", "--name", "chain", "--grade", grade, "--", "python3", "-S", "chain.py", glitch)
+    glitch.unlink()
+    result = cli.ok("blame", "chain")
+    assert (result["verdict"], blamed(result), result["model_calls"]) == ("step", [5], 0)
+    assert (result["repair"]["steps"], " --at 4 " in result["repair"]["command"]) == ([], True)
     assert_repair_passes(cli, result)
 
 

@@ -174,7 +174,7 @@ class Agent : public Planted {
       if (now == fault) ++faults;
       if (now == echo) faults = faults_to_fail;
       if (now == recovery) faults = 0;
-      const auto call = static_cast<std::uint64_t>(8 * step + (is_model(step) ? 0 : previous));
+      const std::uint64_t call = 8ULL * step + (is_model(step) ? 0 : previous);
       previous = now;
       if (step <= keep) continue;
       result.moves.push_back({.step = step, .call = call, .action = 8 * call + now, .answer = now});

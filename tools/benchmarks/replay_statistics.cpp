@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <map>
 
 #include "tests/causal/replay_simulation.h"
 
@@ -44,10 +44,11 @@ std::vector<Pair> drawn(int count, Draw draw) {
 bool covers_after_stopping(const Mix& mix, bool in_finishing_order, std::mt19937_64& random) {
   EffectSequence sequence;
   while (true) {
-    auto batch = drawn(32, [&] { return mix.draw(random); });
-    if (in_finishing_order)
-      std::ranges::partition(batch, [](const Pair& p) { return p.treated.passed == false; });
-    for (const Pair& pair : batch) {
+    std::multimap<bool, Pair> by_slowness;
+    for (const Pair& pair : drawn(32, [&] { return mix.draw(random); })) {
+      by_slowness.emplace(in_finishing_order && pair.treated.passed == true, pair);
+    }
+    for (const auto& [is_slow, pair] : by_slowness) {
       sequence.add(pair);
       if (sequence.stop() != Stop::not_yet) return sequence.interval().contains(mix.effect());
     }

@@ -109,11 +109,16 @@ void find_earlier_causes(Inquiry& inquiry) {
     const int last = reruns.fork_before(first.step);
     if (last == 0) return;
     std::vector<Pin> pins;
+    pins.reserve(causes.size());
     for (const Cause& cause : causes) pins.push_back({cause.step});
     std::ranges::sort(pins);
 
     const double with_all = std::ranges::max(causes, {}, &Cause::step).with.failure_rate();
-    if (fails_less(reruns, {0, pins}, with_all) && pursue_precondition(inquiry, last, pins)) continue;
+    // A pin repeats an answer but not its side effects, so it must be seen to do harm where nothing else
+    // differs.
+    const bool needs_more =
+        fails_less(reruns, {0, pins}, with_all) && !fails_less(reruns, {last, pins}, with_all);
+    if (needs_more && pursue_precondition(inquiry, last, pins)) continue;
     // A rise before the first cause can be no larger than the rate that it reaches.
     const double rate = count(reruns.of({last})).failure_rate();
     const bool could_rival = rate >= std::max(least_room, 0.5 * (first.with.failure_rate() - rate));

@@ -120,10 +120,10 @@ void weigh_causes(Inquiry& inquiry) {
   if (causes.size() < 2 || std::ranges::any_of(causes, [](const Cause& cause) { return cause.fix.empty(); }))
     return;
 
-  std::vector<double> failure;  // by the set that is repaired
-  for (unsigned repaired = 0; repaired < 1U << causes.size(); ++repaired) {
-    failure.push_back(
-        count(reruns.run(reruns.pinning(pins_for(causes, repaired, true)), trials_each)).failure_rate());
+  std::vector<double> failure(1U << causes.size());  // by the set that is repaired
+  for (unsigned repaired = 0; repaired < failure.size(); ++repaired) {
+    const Setup setup = reruns.pinning(pins_for(causes, repaired, true));
+    failure[repaired] = count(reruns.run(setup, trials_each)).failure_rate();
   }
   if (failure.front() <= failure.back()) return;
   const auto all = static_cast<unsigned>(failure.size() - 1);

@@ -15,8 +15,8 @@ namespace elsewise::blame {
 namespace {
 
 std::string listed(const Report& report, const std::vector<Cause>& causes) {
-  std::vector<int> steps;
-  for (const Cause& cause : causes) steps.push_back(cause.step);
+  std::vector<int> steps(causes.size());
+  std::ranges::transform(causes, steps.begin(), &Cause::step);
   std::ranges::sort(steps);
   std::string text;
   for (const int step : steps)
@@ -126,7 +126,7 @@ std::string Report::label(int step) const {
 }
 
 std::string Report::summary() const {
-  const std::string verdict = verdict_sentence(*this);
+  std::string verdict = verdict_sentence(*this);
   if (diagnosis.standing.empty()) return verdict;
   return fmt::format("{} Reruns also repeat a standing fault, which another answer at {} repairs.", verdict,
                      listed(*this, diagnosis.standing));
