@@ -159,6 +159,7 @@ Json estimate_json(const LogEstimate& result) {
                {"seed", question.fitting.seed},
                {"clusters", study.cluster.empty() ? Json() : Json(study.clusters.size())},
                {"strata", list_of(result.strata, stratum_json)},
+               {"segment", question.segment},
                {"segments", list_of(result.segments, segment_json)},
                {"overlap", overlap_json(result)},
                {"balance", list_of(result.balance, balance_json)},

@@ -28,7 +28,7 @@ Json read_answer(const std::string& source) {
   if (source != "-" && fs::is_regular_file(source) && fs::file_size(source) > max_answer_bytes)
     throw bad_input(name + " is over the limit of 256 MiB");
   Json answer = viewer::parse_shallow(source == "-" ? read_all(STDIN_FILENO) : read_file(source), name);
-  if (answer.contains("error") && answer.contains("refused"))
+  if (answer.contains("error") && answer.contains("refused") && !answer.contains("receipt"))
     throw bad_input(name + " holds an error and no answer: " + dump(answer["error"]));
   return answer;
 }

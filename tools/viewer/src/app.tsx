@@ -52,7 +52,11 @@ function Navigation({ route }: { route: string }) {
     <nav>
       {link("runs", "Runs")}
       {link("experiments", "Experiments")}
-      {job?.state === "running" && <span class="pulse">{link("job", "Running")}</span>}
+      {job?.state === "running" ? (
+        <span class="pulse">{link("job", "Running")}</span>
+      ) : (
+        job?.request && link("job", "Last tried")
+      )}
     </nav>
   );
 }

@@ -13,6 +13,8 @@ export const signed = (value: number): string =>
 /** A difference of two rates, in percentage points. */
 export const points = (difference: number): string =>
   fixed(100 * difference, { minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" });
+/** For an axis, whose ticks are round. */
+export const tick = (format: (value: number) => string) => (value: number) => format(value).replace(/\.0$/, "");
 export const span = ([low, high]: Interval, format: (value: number) => string): string =>
   `${format(low)} to ${format(high)}`;
 
@@ -59,15 +61,16 @@ export function isJson(text: string): boolean {
 
 /** Indents JSON token by token: parsing it would round long numbers and drop repeated keys. */
 export function indented(text: string): string {
-  const fitsOneLine = 72;
   const deepest = 20;
-  if (text.length <= fitsOneLine || !isJson(text)) return text;
+  if (!isJson(text)) return text;
   let depth = 0;
   const line = (change: number) => "\n" + "  ".repeat(Math.min((depth += change), deepest));
   return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\[\s*\]|\{\s*\}|[[\]{},:]|\s+/g, (token) => {
     if (token === "[" || token === "{") return token + line(1);
     if (token === "]" || token === "}") return line(-1) + token;
     if (token === ",") return token + line(0);
-    return token === ":" ? ": " : token.trim();
+    if (token === ":") return ": ";
+    // A string of many lines, such as a file that a tool is to write, is broken after each.
+    return token.trim().replace(/\\./g, (escape) => (escape === "\\n" ? `${escape}${line(0)}  ` : escape));
   });
 }

@@ -24,13 +24,24 @@ export function redirect(route: string): void {
   location.replace(`#/${route}`);
 }
 
-/** State that is still there when the user comes back to this entry of the history. */
+/** Keeps the address in step with a selection, once that has settled: browsers ration such updates. */
+export function useAddress(route: string | null): void {
+  const settleMs = 150;
+  useEffect(() => {
+    if (route === null) return;
+    const page = location.hash;
+    const update = () => location.hash === page && history.replaceState(null, "", `#/${route}`);
+    const timer = setTimeout(update, settleMs);
+    return () => clearTimeout(timer);
+  }, [route]);
+}
+
+const remembered = new Map<string, unknown>();
+
+/** State that is still there when the user comes back to this page. */
 export function useRemembered<T>(name: string, initial: T): [T, (value: T) => void] {
-  const entry = () => history.state as Record<string, T> | null;
-  const [value, setValue] = useState(entry()?.[name] ?? initial);
-  const remember = (next: T) => {
-    setValue(next);
-    history.replaceState({ ...entry(), [name]: next }, "");
-  };
-  return [value, remember];
+  const [key] = useState(`${current()} ${name}`);
+  const [value, setValue] = useState((remembered.get(key) ?? initial) as T);
+  remembered.set(key, value);
+  return [value, setValue];
 }

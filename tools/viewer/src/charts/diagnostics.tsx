@@ -1,6 +1,6 @@
 // What a log can and cannot support: overlap, balance, and the room for hidden confounding.
 import { areaY, dot, lineY, rectY, ruleX, ruleY } from "@observablehq/plot";
-import { figure, whole } from "../format";
+import { figure, tick, whole } from "../format";
 import type { Interval } from "../types";
 import { Chart, colours, Legend } from "./chart";
 import { namedRows } from "./forest";
@@ -73,7 +73,7 @@ export function SensitivityChart({ curve, format }: { curve: SensitivityPoint[];
   const edge = (side: 0 | 1) => lineY(curve, { x: "odds_ratio", y: end("bounds", side), stroke: colours.main });
   const marks = [band("interval", 0.14), band("bounds", 0.24), edge(0), edge(1), ruleY([0])];
   const x = { label: "hidden odds ratio", ticks: 6, tickFormat: figure };
-  const y = { label: "effect", grid: true, nice: true, ticks: 5, tickFormat: format };
+  const y = { label: "effect", grid: true, nice: true, ticks: 5, tickFormat: tick(format) };
   const faint = `color-mix(in srgb, ${colours.main} 25%, transparent)`;
   return (
     <>

@@ -1,5 +1,5 @@
 import { axisY, dot, ruleX, ruleY, text } from "@observablehq/plot";
-import { oneLine, span } from "../format";
+import { oneLine, span, tick } from "../format";
 import type { Interval } from "../types";
 import { Chart, colours } from "./chart";
 
@@ -57,12 +57,11 @@ export function Forest({ label, axis, rows, format, domain }: Props) {
     dot(rows, { y, x: "estimate", fill: colour, stroke: colours.ground, r: 5.5 }),
     text(figures, { y, text: String, frameAnchor: "right", textAnchor: "end", dx: marginRight - 2 }),
   ];
-  const tickFormat = (value: number) => format(value).replace(/\.0$/, "");
   const x = { label: axis, labelAnchor: "center", labelArrow: false, grid: true, nice: true, ticks: 4 } as const;
   return (
     <Chart
       label={`${label}. ${rows.map((row, index) => `${row.label}: ${figures[index]}`).join("; ")}`}
-      options={{ ...layout, marginRight, x: { ...x, domain, tickFormat }, color: { type: "identity" }, marks }}
+      options={{ ...layout, marginRight, x: { ...x, domain, tickFormat: tick(format) }, color: { type: "identity" }, marks }}
     />
   );
 }

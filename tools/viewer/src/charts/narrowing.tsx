@@ -1,5 +1,5 @@
 import { areaY, dot, lineY, ruleY } from "@observablehq/plot";
-import { points } from "../format";
+import { points, tick } from "../format";
 import type { Look } from "../types";
 import { Chart, colours } from "./chart";
 
@@ -13,7 +13,6 @@ export function Narrowing({ looks }: { looks: Look[] }) {
     dot(looks.slice(-1), { x: "pairs", y: "estimate", fill: colours.main, r: 4 }),
   ];
   const x = { label: "pairs", domain: [1, Math.max(looks.length, 8)], ticks: 6, tickFormat: "d" };
-  const tickFormat = (value: number) => points(value).replace(/\.0$/, "");
-  const y = { label: "points", domain: [-1, 1], ticks: 4, grid: true, tickFormat };
-  return <Chart label="The effect and its interval after each pair" options={{ x, y, marks }} />;
+  const y = { label: "points", domain: [-1, 1], ticks: 4, grid: true, tickFormat: tick(points) };
+  return <Chart label="The effect and its interval after each pair" options={{ marginLeft: 48, x, y, marks }} />;
 }

@@ -8,11 +8,16 @@ import { type Estimate, EstimatePage } from "./estimate";
 import { PlainPage } from "./plain";
 import { RunPage } from "./run";
 import { RunsPage } from "./runs";
+import { type Suite, SuitePage } from "./suite";
+import { type Sweep, SweepPage } from "./sweep";
 
 export function AnswerPage({ answer }: { answer: object }) {
   // An answer that another version printed may not fit its page, and is still worth reading.
   const [misfit] = useErrorBoundary() as [unknown, unknown];
   const has = (...members: string[]) => !misfit && members.every((member) => member in answer);
+  if (has("error")) return <PlainPage answer={answer} />;
+  if (has("scenarios", "counts")) return <SuitePage {...(answer as Suite)} />;
+  if (has("faults", "complete")) return <SweepPage {...(answer as Sweep)} />;
   if (has("arms", "trials")) return <EffectPage effect={answer as Effect} />;
   if (has("verdict", "curve")) return <BlamePage {...(answer as Blame)} />;
   if (has("overlap", "balance", "sensitivity")) return <EstimatePage {...(answer as Estimate)} />;

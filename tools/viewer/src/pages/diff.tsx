@@ -83,8 +83,15 @@ export function DiffPage({ left, right, first_difference, steps, changes }: Comp
 
   const pair = pairs[selected];
   const failure = leftRun.failure ?? rightRun.failure;
-  const half = (step: Step | undefined, run: RunInfo) =>
-    step ? <StepRow step={step}>{run.parent && <Badge word={step.source} />}</StepRow> : <div class="gap" />;
+  const half = (step: Step | undefined, run: RunInfo, isFirst: boolean) =>
+    step ? (
+      <StepRow step={step}>
+        {isFirst && <Badge word="first difference" />}
+        {run.parent && <Badge word={step.source} />}
+      </StepRow>
+    ) : (
+      <div />
+    );
   return (
     <div class="screen">
       <Heading title={first_difference ? `They first differ at step ${first_difference}` : "Their steps are the same"}>
@@ -101,10 +108,9 @@ export function DiffPage({ left, right, first_difference, steps, changes }: Comp
           </div>
           <List label="Aligned steps" items={pairs} rowHeight={stepRowHeight} selected={selected} onSelect={setSelected}>
             {(row) => (
-              <div class={row.same ? "halves pair" : "halves pair differs"}>
-                {half(row.left, left)}
-                {half(row.right, right)}
-                {row === pairs[first] && <span class="first">first difference</span>}
+              <div class={`halves pair ${row.same ? "" : "differs"} ${row === pairs[first] ? "first" : ""}`}>
+                {half(row.left, left, row === pairs[first])}
+                {half(row.right, right, row === pairs[first] && !row.left)}
               </div>
             )}
           </List>

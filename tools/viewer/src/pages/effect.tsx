@@ -30,17 +30,17 @@ function PassRates({ treated, control, sufficiency, necessity, score }: ArmEffec
   const tally = ({ passed, failed, broken }: Arm) =>
     `${passed} of ${passed + failed} pass${broken > 0 ? `, and ${broken} broke` : ""}`;
   const share = (causation: Causation | null, meaning: string) =>
-    causation && `${percent(causation.estimate)} of ${meaning} (any coupling gives ${span(causation.bounds, percent)})`;
-  const rows = [row("changed", treated, colours.main), row("control", control, colours.other)];
+    causation && `${percent(causation.estimate)} of ${meaning} (at these rates, any coupling gives ${span(causation.bounds, percent)})`;
+  const rows = [row("treated", treated, colours.main), row("control", control, colours.other)];
   return (
     <Card title="Pass rates">
       <Forest label="Pass rates" axis="trials that pass" rows={rows} format={percent} domain={[0, 1]} />
       <Facts
         facts={[
-          ["Changed", tally(treated)],
+          ["Treated", tally(treated)],
           ["Control", tally(control)],
           ["Sufficiency", share(sufficiency, "the control's failures pass with the change")],
-          ["Necessity", share(necessity, "the changed passes fail without it")],
+          ["Necessity", share(necessity, "the treated passes fail without it")],
           [
             "Score",
             score &&

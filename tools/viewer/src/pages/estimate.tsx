@@ -27,6 +27,7 @@ export interface Estimate {
   estimand: string;
   description: string;
   strata: Tree[];
+  segment: string;
   segments: (Tree & { simultaneous_interval?: Interval })[];
   overlap: {
     histogram: Histogram;
@@ -58,7 +59,7 @@ function Effects(answer: Estimate) {
   const parts = segments.length > 0 ? segments.map((row) => ({ ...row, interval: row.simultaneous_interval })) : strata;
   const showsParts = parts.length > 1 && (segments.length > 0 || strata.length <= mostRows);
   if (showsParts) rows.push(...parts.map((row) => ({ ...row, colour: colours.plain })));
-  const note = segments.length > 0 ? "The segments' intervals hold together." : showsParts ? "In grey, the difference within each stratum." : undefined;
+  const note = segments.length > 0 ? `In grey, the effect by ${oneLine(answer.segment)}; those intervals hold together.` : showsParts ? "In grey, the difference within each stratum." : undefined;
   return (
     <Card title="Effects" note={note} wide>
       <Forest label="Effects" axis={binary ? "points" : oneLine(outcome)} rows={rows} format={formatOf(answer)} />

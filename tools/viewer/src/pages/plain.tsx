@@ -1,7 +1,8 @@
 // Any answer that has no page of its own: its members by name, and its estimate and receipt if it has them.
-import { Forest } from "../charts/forest";
-import { sentence, signed, visible, words } from "../format";
-import { Card, Facts, Heading, Link, Table } from "../parts/basics";
+import { colours } from "../charts/chart";
+import { Forest, type Tree } from "../charts/forest";
+import { figure, sentence, visible, words } from "../format";
+import { Card, Facts, Heading, Line, Link, Problem, Table } from "../parts/basics";
 import { ReceiptCard } from "../parts/evidence";
 import { Text } from "../parts/text";
 import type { Interval, Receipt } from "../types";
@@ -21,7 +22,7 @@ function scalarText(value: unknown): string {
   return typeof value === "boolean" ? (value ? "yes" : "no") : visible(String(value ?? "–"));
 }
 
-export function Value({ name, value }: { name?: string; value: unknown }) {
+function Value({ name, value }: { name?: string; value: unknown }) {
   if (typeof value === "string") return name === "run" ? <Link to={`run/${value}`}>{visible(value)}</Link> : <Text text={value} />;
   if (isObject(value)) {
     return <Facts facts={Object.entries(value).map(([key, member]) => [nameOf(key), <Value name={key} value={member} />])} />;
@@ -33,21 +34,34 @@ export function Value({ name, value }: { name?: string; value: unknown }) {
   return <Table head={keys.map(nameOf)} rows={value.map((row) => keys.map((key) => <Value name={key} value={row[key]} />))} />;
 }
 
+/** The answer's own estimate, and those of its members. */
+function estimatesIn(answer: Members): Tree[] {
+  return [["estimate", answer] as const, ...Object.entries(answer)].flatMap(
+    ([key, member]) =>
+      isObject(member) && typeof member.estimate === "number" && isInterval(member.interval)
+        ? [{ label: words(key), estimate: member.estimate, interval: member.interval, colour: member === answer ? colours.main : colours.plain }]
+        : [],
+  );
+}
+
 export function PlainPage({ answer }: { answer: object }) {
-  const { receipt, ...rest } = answer as Members;
-  const { estimate, interval } = rest;
+  const { receipt, error, remedy, warnings, ...rest } = answer as Members;
+  const estimates = estimatesIn(rest);
   return (
     <div class="sheet">
-      <Heading title={typeof estimate === "number" ? "Estimate" : "Report"} />
+      <Heading title={error ? "No estimate can be trusted" : estimates.length > 0 ? "Estimate" : "Report"} />
+      {typeof rest.description === "string" && <Line items={[visible(rest.description)]} />}
+      {typeof error === "string" && <Problem error={error} remedy={String(remedy ?? "")} />}
+      {Array.isArray(warnings) && warnings.map((warning) => <p class="caution">{scalarText(warning)}</p>)}
       <div class="cards">
-        {typeof estimate === "number" && isInterval(interval) && (
-          <Card title="The estimate and its interval" wide>
-            <Forest label="The estimate" axis="" rows={[{ label: "estimate", estimate, interval }]} format={signed} />
+        {!error && estimates.length > 0 && (
+          <Card title="Estimates and their intervals" wide>
+            <Forest label="Estimates" axis="" rows={estimates} format={figure} />
           </Card>
         )}
         {isReceipt(receipt) && <ReceiptCard receipt={receipt} />}
         <Card title="What the command printed" wide>
-          <Value value={isReceipt(receipt) ? rest : answer} />
+          <Value value={rest} />
         </Card>
       </div>
     </div>

@@ -7,7 +7,8 @@ import { List } from "../parts/list";
 import { matching, Search } from "../parts/search";
 import { Part, StepDetail, StepRow, stepRowHeight } from "../parts/step";
 import { Text } from "../parts/text";
-import { report, useResource } from "../source";
+import { useAddress } from "../route";
+import { has, report, useResource } from "../source";
 import type { Changes, ExperimentEntry, Run, RunInfo, Step } from "../types";
 import { WhatIf } from "./what_if";
 
@@ -92,11 +93,8 @@ export function RunPage({ run, step: opened }: { run: Run; step?: number }) {
   const canRerun = !report && run.command.length > 0;
   const { start } = useJob();
   const [attempt, problem] = useAttempt();
-  const select = (index: number) => {
-    const next = shown[index]?.step ?? 1;
-    setNumber(next);
-    if (run.changed_steps) history.replaceState(null, "", `#/run/${run.run}/${next}`);
-  };
+  const select = (index: number) => setNumber(shown[index]?.step ?? 1);
+  useAddress(step && has(`run/${run.run}`) ? `run/${run.run}/${step.step}` : null);
   return (
     <div class="screen">
       <Heading title={runName(run)} badge={outcomeOf(run)}>

@@ -39,8 +39,8 @@ export function RunLink({ run, step }: { run: string; step?: number }) {
 
 const tones = new Map([
   ...["passed", "pass", "added", "observed"].map((word) => [word, "good"] as const),
-  ...["failed", "fail", "removed", "error"].map((word) => [word, "bad"] as const),
-  ...["substituted", "undecided", "unresolved", "broken", "diverged"].map((word) => [word, "warn"] as const),
+  ...["failed", "fail", "removed", "error", "harmful"].map((word) => [word, "bad"] as const),
+  ...["substituted", "undecided", "unresolved", "broken", "diverged", "first difference"].map((word) => [word, "warn"] as const),
   ...["live", "modified", "identified under assumptions"].map((word) => [word, "info"] as const),
 ]);
 

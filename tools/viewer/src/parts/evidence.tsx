@@ -23,7 +23,7 @@ export function ReceiptCard({ receipt }: { receipt: Receipt }) {
         {Object.entries(receipt).map(([topic, { status, text }]) => (
           <div>
             <dt>{sentence(topic)}</dt>
-            <dd>{visible(sentence(text))}</dd>
+            <dd>{visible(text)}</dd>
             <dd>
               <Badge word={status} />
             </dd>

@@ -30,15 +30,15 @@ export function PairTable({ table, trials, arm }: Props) {
   );
   const broken = pairsIn("broken").length;
   return (
-    <Card title="Pairs" note="Each pair is one seed, run with the change and without. Open a cell to see its trials.">
+    <Card title="Pairs" note="One seed, with the change and without. A cell opens its trials.">
       <div class="two-by-two">
         <span />
         <span>control passes</span>
         <span>control fails</span>
-        <span>changed passes</span>
+        <span>treated passes</span>
         {button("always")}
         {button("helped")}
-        <span>changed fails</span>
+        <span>treated fails</span>
         {button("harmed")}
         {button("never")}
       </div>
@@ -49,7 +49,7 @@ export function PairTable({ table, trials, arm }: Props) {
             <li>
               <span class="muted">pair {number}</span>
               <Link to={`run/${control.run}`}>control {verb(control)}</Link>
-              <Link to={`run/${treated.run}`}>changed {verb(treated)}</Link>
+              <Link to={`run/${treated.run}`}>treated {verb(treated)}</Link>
               <Link to={`diff/${control.run}/${treated.run}`}>side by side</Link>
             </li>
           ))}

@@ -12,7 +12,13 @@ export function StepRow({ step, children }: { step: Step; children?: ComponentCh
       <span class="number">{step.step}</span>
       <span class="node" role="img" aria-label={step.kind} />
       <span class="title">
-        <bdi class="name">{oneLine(step.name) || step.kind}</bdi>
+        {step.kind === "model" ? (
+          <bdi class="name">{oneLine(step.name) || "model"}</bdi>
+        ) : (
+          <span class="name">
+            <bdi class="strong">{oneLine(step.name)}</bdi> <bdi class="muted">{oneLine(step.arguments)}</bdi>
+          </span>
+        )}
         {step.conversation > 0 && <Badge word={`thread ${step.conversation}`} />}
         {step.is_error && <Badge word="error" />}
         {children}
