@@ -25,7 +25,9 @@ function Page({ route }: { route: string }) {
       return <Loaded path={route}>{(comparison: Comparison) => <DiffPage {...comparison} />}</Loaded>;
     case "experiments":
       return (
-        <Loaded path={route}>{(list: { experiments: ExperimentEntry[] }) => <ExperimentsPage {...list} />}</Loaded>
+        <Loaded path={route}>
+          {(list: { experiments: ExperimentEntry[] }) => <ExperimentsPage {...list} />}
+        </Loaded>
       );
     case "job":
       return <JobPage />;
@@ -36,7 +38,9 @@ function Page({ route }: { route: string }) {
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 
@@ -85,7 +89,11 @@ export function App() {
         <dl class="facts">
           {shortcuts.map(([keys, action]) => (
             <>
-              <dt>{keys.split("  ").map((key) => <kbd>{key}</kbd>)}</dt>
+              <dt>
+                {keys.split("  ").map((key) => (
+                  <kbd>{key}</kbd>
+                ))}
+              </dt>
               <dd>{action}</dd>
             </>
           ))}

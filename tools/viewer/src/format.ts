@@ -1,10 +1,12 @@
 import type { Interval, RunInfo, Step } from "./types";
 
 const minus = (text: string) => text.replace("-", "−");
-const fixed = (value: number, options: Intl.NumberFormatOptions) => minus(value.toLocaleString("en", options));
+const fixed = (value: number, options: Intl.NumberFormatOptions) =>
+  minus(value.toLocaleString("en", options));
 
 export const whole = (count: number): string => count.toLocaleString("en");
-export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string =>
+  `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share: number): string => fixed(share, { style: "percent" });
 export const level = (share: number): string => fixed(share, { style: "percent", maximumFractionDigits: 2 });
 export const figure = (value: number): string => fixed(value, { maximumSignificantDigits: 4 });
@@ -14,7 +16,8 @@ export const signed = (value: number): string =>
 export const points = (difference: number): string =>
   fixed(100 * difference, { minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" });
 /** For an axis, whose ticks are round. */
-export const tick = (format: (value: number) => string) => (value: number) => format(value).replace(/\.0$/, "");
+export const tick = (format: (value: number) => string) => (value: number) =>
+  format(value).replace(/\.0$/, "");
 export const span = ([low, high]: Interval, format: (value: number) => string): string =>
   `${format(low)} to ${format(high)}`;
 
@@ -25,7 +28,8 @@ export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms
 export const words = (identifier: string): string => identifier.replaceAll("_", " ");
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 export const shortId = (id: string): string => id.slice(0, 8);
-export const runName = (run: RunInfo): string => run.name || `${run.kind === "fork" ? "fork " : ""}${shortId(run.run)}`;
+export const runName = (run: RunInfo): string =>
+  run.name || `${run.kind === "fork" ? "fork " : ""}${shortId(run.run)}`;
 
 export function outcomeOf(run: RunInfo): string {
   if (run.outcome) return run.outcome.passed ? "passed" : "failed";

@@ -14,7 +14,8 @@ export const shortcuts = [
 ] as const;
 
 const isTyping = (target: EventTarget | null): target is HTMLElement =>
-  target instanceof HTMLElement && target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+  target instanceof HTMLElement &&
+  target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
 
 /** Acts on single keys anywhere on the page, unless the user is typing. */
 export function useKeys(actions: Record<string, () => void>): void {

@@ -8,7 +8,9 @@ interface Contents {
   resources: Record<string, unknown>;
 }
 
-export const report = JSON.parse(document.getElementById("contents")?.textContent ?? "null") as Contents | null;
+export const report = JSON.parse(
+  document.getElementById("contents")?.textContent ?? "null",
+) as Contents | null;
 
 export const has = (path: string): boolean => !report || Object.hasOwn(report.resources, path);
 
@@ -32,7 +34,9 @@ export interface Loading<T> {
 }
 
 function held<T>(path: string, { resources }: Contents): Loading<T> {
-  return has(path) ? { value: resources[path] as T } : { failure: { error: "this report does not hold that" } };
+  return has(path)
+    ? { value: resources[path] as T }
+    : { failure: { error: "this report does not hold that" } };
 }
 
 /** Has neither a value nor a failure until the resource arrives, or if the path is null. */

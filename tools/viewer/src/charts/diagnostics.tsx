@@ -24,11 +24,20 @@ export function OverlapChart({ edges, treated, control }: Histogram) {
     });
   const marks = [bars(treated, 1, colours.main), bars(control, -1, colours.other), ruleY([0])];
   const x = { label: "chance of treatment", domain: [0, 1], ticks: 5 };
-  const y = { label: "rows", grid: true, nice: true, ticks: 5, tickFormat: (rows: number) => whole(Math.abs(rows)) };
+  const y = {
+    label: "rows",
+    grid: true,
+    nice: true,
+    ticks: 5,
+    tickFormat: (rows: number) => whole(Math.abs(rows)),
+  };
   return (
     <>
       <Legend entries={{ treated: colours.main, control: colours.other }} />
-      <Chart label="Rows of each arm by their chance of treatment" options={{ marginLeft: 56, x, y, marks }} />
+      <Chart
+        label="Rows of each arm by their chance of treatment"
+        options={{ marginLeft: 56, x, y, marks }}
+      />
     </>
   );
 }
@@ -41,7 +50,10 @@ export interface Balance {
 
 export function BalanceChart({ rows }: { rows: Balance[] }) {
   const usualLimit = 0.1;
-  const { layout, names } = namedRows(rows.map((row) => row.feature), 20);
+  const { layout, names } = namedRows(
+    rows.map((row) => row.feature),
+    20,
+  );
   const y = (_: unknown, index: number) => index;
   const marks = [
     names,
@@ -66,11 +78,18 @@ export interface SensitivityPoint {
   interval: Interval;
 }
 
-export function SensitivityChart({ curve, format }: { curve: SensitivityPoint[]; format: (value: number) => string }) {
+export function SensitivityChart({
+  curve,
+  format,
+}: {
+  curve: SensitivityPoint[];
+  format: (value: number) => string;
+}) {
   const end = (range: "bounds" | "interval", side: 0 | 1) => (point: SensitivityPoint) => point[range][side];
   const band = (range: "bounds" | "interval", fillOpacity: number) =>
     areaY(curve, { x: "odds_ratio", y1: end(range, 0), y2: end(range, 1), fill: colours.main, fillOpacity });
-  const edge = (side: 0 | 1) => lineY(curve, { x: "odds_ratio", y: end("bounds", side), stroke: colours.main });
+  const edge = (side: 0 | 1) =>
+    lineY(curve, { x: "odds_ratio", y: end("bounds", side), stroke: colours.main });
   const marks = [band("interval", 0.14), band("bounds", 0.24), edge(0), edge(1), ruleY([0])];
   const x = { label: "hidden odds ratio", ticks: 6, tickFormat: figure };
   const y = { label: "effect", grid: true, nice: true, ticks: 5, tickFormat: tick(format) };
@@ -78,7 +97,10 @@ export function SensitivityChart({ curve, format }: { curve: SensitivityPoint[];
   return (
     <>
       <Legend entries={{ "the estimate's bounds": colours.main, "with sampling error": faint }} />
-      <Chart label="The effects that fit the log as confounding grows" options={{ marginLeft: 56, x, y, marks }} />
+      <Chart
+        label="The effects that fit the log as confounding grows"
+        options={{ marginLeft: 56, x, y, marks }}
+      />
     </>
   );
 }

@@ -23,7 +23,8 @@ const longestLabel = 26;
 
 /** The options that set one named row under another, and the mark that names them. */
 export function namedRows(names: string[], rowHeight: number) {
-  const marginLeft = 14 + characterWidth * Math.min(longestLabel, Math.max(...names.map((name) => name.length)));
+  const marginLeft =
+    14 + characterWidth * Math.min(longestLabel, Math.max(...names.map((name) => name.length)));
   return {
     layout: {
       height: 48 + rowHeight * names.length,
@@ -46,7 +47,10 @@ export function Forest({ label, axis, rows, format, domain }: Props) {
     estimate === null ? "unknown" : format(estimate) + (interval ? `  (${span(interval, format)})` : ""),
   );
   const marginRight = 20 + (characterWidth - 0.5) * Math.max(...figures.map((figure) => figure.length));
-  const { layout, names } = namedRows(rows.map((row) => row.label), 32);
+  const { layout, names } = namedRows(
+    rows.map((row) => row.label),
+    32,
+  );
   const y = (_: unknown, index: number) => index;
   const colour = (row: Tree) => row.colour ?? colours.main;
   const ends = { x1: (row: Tree) => row.interval?.[0], x2: (row: Tree) => row.interval?.[1] };
@@ -57,11 +61,24 @@ export function Forest({ label, axis, rows, format, domain }: Props) {
     dot(rows, { y, x: "estimate", fill: colour, stroke: colours.ground, r: 5.5 }),
     text(figures, { y, text: String, frameAnchor: "right", textAnchor: "end", dx: marginRight - 2 }),
   ];
-  const x = { label: axis, labelAnchor: "center", labelArrow: false, grid: true, nice: true, ticks: 4 } as const;
+  const x = {
+    label: axis,
+    labelAnchor: "center",
+    labelArrow: false,
+    grid: true,
+    nice: true,
+    ticks: 4,
+  } as const;
   return (
     <Chart
       label={`${label}. ${rows.map((row, index) => `${row.label}: ${figures[index]}`).join("; ")}`}
-      options={{ ...layout, marginRight, x: { ...x, domain, tickFormat: tick(format) }, color: { type: "identity" }, marks }}
+      options={{
+        ...layout,
+        marginRight,
+        x: { ...x, domain, tickFormat: tick(format) },
+        color: { type: "identity" },
+        marks,
+      }}
     />
   );
 }

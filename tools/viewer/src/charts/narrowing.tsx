@@ -14,5 +14,7 @@ export function Narrowing({ looks }: { looks: Look[] }) {
   ];
   const x = { label: "pairs", domain: [1, Math.max(looks.length, 8)], ticks: 6, tickFormat: "d" };
   const y = { label: "points", domain: [-1, 1], ticks: 4, grid: true, tickFormat: tick(points) };
-  return <Chart label="The effect and its interval after each pair" options={{ marginLeft: 48, x, y, marks }} />;
+  return (
+    <Chart label="The effect and its interval after each pair" options={{ marginLeft: 48, x, y, marks }} />
+  );
 }

@@ -23,6 +23,7 @@ export function AnswerPage({ answer }: { answer: object }) {
   if (has("overlap", "balance", "sensitivity")) return <EstimatePage {...(answer as Estimate)} />;
   if (has("first_difference", "left")) return <DiffPage {...(answer as Comparison)} />;
   if (has("steps", "command")) return <RunPage run={answer as Run} />;
-  if (has("runs") && Object.keys(answer).length === 1) return <RunsPage {...(answer as { runs: RunInfo[] })} />;
+  if (has("runs") && Object.keys(answer).length === 1)
+    return <RunsPage {...(answer as { runs: RunInfo[] })} />;
   return <PlainPage answer={answer} />;
 }

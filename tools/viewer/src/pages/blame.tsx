@@ -61,8 +61,8 @@ function CauseCard({ cause, run, isOnly }: { cause: Cause; run: string; isOnly: 
     <Card title={`Step ${cause.step}, ${oneLine(cause.selector)}`} wide>
       <Headline figure={points(cause.estimate)} unit="points">
         <p>
-          {level(cause.level)} interval <span class="strong">{span(cause.interval, points)}</span>, in the chance of
-          failure {bases[cause.basis] ?? "when it is kept"}
+          {level(cause.level)} interval <span class="strong">{span(cause.interval, points)}</span>, in the
+          chance of failure {bases[cause.basis] ?? "when it is kept"}
         </p>
         <Line
           items={[
@@ -100,7 +100,8 @@ function CauseCard({ cause, run, isOnly }: { cause: Cause; run: string; isOnly: 
 function Unfinished({ stopped, narrowed, more_model_calls }: Blame) {
   const sentences = [
     limits[stopped],
-    narrowed && `It suspects ${narrowed[0] === narrowed[1] ? `step ${narrowed[0]}` : `one of steps ${span(narrowed, String)}`}, unconfirmed.`,
+    narrowed &&
+      `It suspects ${narrowed[0] === narrowed[1] ? `step ${narrowed[0]}` : `one of steps ${span(narrowed, String)}`}, unconfirmed.`,
     more_model_calls && `An answer would take roughly ${counted(more_model_calls, "more model call")}.`,
   ].filter(Boolean);
   return sentences.length > 0 ? <p class="caution">{sentences.join(" ")}</p> : null;
@@ -116,13 +117,26 @@ export function BlamePage(blame: Blame) {
       <Cautions notes={blame} />
       <div class="cards">
         {curve.length > 0 && (
-          <Card title="The chance of failure" note="When the run is kept up to a step and the rest is run again. Each interval is for its own point." wide>
+          <Card
+            title="The chance of failure"
+            note="When the run is kept up to a step and the rest is run again. A larger dot rests on more trials."
+            wide
+          >
             <BlameCurve curve={curve} blamed={steps.map((cause) => cause.step)} />
           </Card>
         )}
-        {steps.map((cause) => <CauseCard cause={cause} run={run} isOnly={steps.length === 1} />)}
+        {steps.map((cause) => (
+          <CauseCard cause={cause} run={run} isOnly={steps.length === 1} />
+        ))}
         {repair && (
-          <Card title={repair.steps.length > 0 ? "The smallest repair found" : "A rerun from before the step that passed"} wide>
+          <Card
+            title={
+              repair.steps.length > 0
+                ? "The smallest repair found"
+                : "A rerun from before the step that passed"
+            }
+            wide
+          >
             <div class="text code">{visible(repair.command)}</div>
             <p>
               <Link to={`diff/${run}/${repair.run}`}>See it beside the failed run</Link>

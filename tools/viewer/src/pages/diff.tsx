@@ -18,7 +18,9 @@ interface Pair {
 }
 
 const askedOf = (step?: Step) =>
-  step?.kind === "model" ? step.input.map(({ role, text }) => `${role}: ${text}`).join("\n\n") : (step?.arguments ?? "");
+  step?.kind === "model"
+    ? step.input.map(({ role, text }) => `${role}: ${text}`).join("\n\n")
+    : (step?.arguments ?? "");
 
 function PairDetail({ left, right, same }: Pair) {
   const [leftAsked, rightAsked] = [askedOf(left), askedOf(right)];
@@ -71,10 +73,13 @@ export function DiffPage({ left, right, first_difference, steps, changes }: Comp
   const leftRun = useResource<Run>(`run/${left.run}`);
   const rightRun = useResource<Run>(`run/${right.run}`);
   const pairs = useMemo(() => {
-    const stepOf = (run: Run | undefined, number: number | null) => (number ? run?.steps[number - 1] : undefined);
-    return steps.map(
-      (row): Pair => ({ left: stepOf(leftRun.value, row.left), right: stepOf(rightRun.value, row.right), same: row.same }),
-    );
+    const stepOf = (run: Run | undefined, number: number | null) =>
+      number ? run?.steps[number - 1] : undefined;
+    return steps.map((row): Pair => ({
+      left: stepOf(leftRun.value, row.left),
+      right: stepOf(rightRun.value, row.right),
+      same: row.same,
+    }));
   }, [leftRun.value, rightRun.value]);
   const first = steps.findIndex((row) => !row.same);
   const [selected, setSelected] = useState(Math.max(first, 0));
@@ -94,7 +99,11 @@ export function DiffPage({ left, right, first_difference, steps, changes }: Comp
     );
   return (
     <div class="screen">
-      <Heading title={first_difference ? `They first differ at step ${first_difference}` : "Their steps are the same"}>
+      <Heading
+        title={
+          first_difference ? `They first differ at step ${first_difference}` : "Their steps are the same"
+        }
+      >
         <Measure fork={right.run} />
       </Heading>
       <Line items={[right.change && oneLine(right.change)]} />
@@ -106,7 +115,13 @@ export function DiffPage({ left, right, first_difference, steps, changes }: Comp
             <Side run={left} step={pair?.left} />
             <Side run={right} step={pair?.right} />
           </div>
-          <List label="Aligned steps" items={pairs} rowHeight={stepRowHeight} selected={selected} onSelect={setSelected}>
+          <List
+            label="Aligned steps"
+            items={pairs}
+            rowHeight={stepRowHeight}
+            selected={selected}
+            onSelect={setSelected}
+          >
             {(row) => (
               <div class={`halves pair ${row.same ? "" : "differs"} ${row === pairs[first] ? "first" : ""}`}>
                 {half(row.left, left, row === pairs[first])}

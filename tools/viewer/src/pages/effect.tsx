@@ -26,11 +26,17 @@ function readingOf({ estimate, interval: [low, high] }: ArmEffect): string {
 }
 
 function PassRates({ treated, control, sufficiency, necessity, score }: ArmEffect) {
-  const row = (label: string, { rate, interval }: Arm, colour: string) => ({ label, estimate: rate, interval, colour });
+  const row = (label: string, { rate, interval }: Arm, colour: string) => ({
+    label,
+    estimate: rate,
+    interval,
+    colour,
+  });
   const tally = ({ passed, failed, broken }: Arm) =>
     `${passed} of ${passed + failed} pass${broken > 0 ? `, and ${broken} broke` : ""}`;
   const share = (causation: Causation | null, meaning: string) =>
-    causation && `${percent(causation.estimate)} of ${meaning} (at these rates, any coupling gives ${span(causation.bounds, percent)})`;
+    causation &&
+    `${percent(causation.estimate)} of ${meaning} (at these rates, any coupling gives ${span(causation.bounds, percent)})`;
   const rows = [row("treated", treated, colours.main), row("control", control, colours.other)];
   return (
     <Card title="Pass rates">
@@ -55,7 +61,12 @@ function PassRates({ treated, control, sufficiency, necessity, score }: ArmEffec
 
 function Where({ runs, at }: Effect) {
   const [only] = runs;
-  if (!only || runs.length > 1) return <>at {oneLine(at)} of {counted(runs.length, "run")}</>;
+  if (!only || runs.length > 1)
+    return (
+      <>
+        at {oneLine(at)} of {counted(runs.length, "run")}
+      </>
+    );
   return (
     <>
       at step {only.step} of <RunLink {...only} />
@@ -63,7 +74,15 @@ function Where({ runs, at }: Effect) {
   );
 }
 
-export function EffectPage({ effect, running, children }: { effect: Effect; running?: boolean; children?: ComponentChildren }) {
+export function EffectPage({
+  effect,
+  running,
+  children,
+}: {
+  effect: Effect;
+  running?: boolean;
+  children?: ComponentChildren;
+}) {
   const names = effect.arms.map((_, index) => `change ${index + 1}`);
   const [name, setName] = useRemembered("arm", "change 1");
   const index = names.indexOf(name);
@@ -71,15 +90,26 @@ export function EffectPage({ effect, running, children }: { effect: Effect; runn
   const estimates = effect.arms.map((each, i) => ({ ...each, label: `${i + 1}. ${each.change}` }));
   return (
     <div class="sheet">
-      <Heading title={running ? "Measuring" : readingOf(arm)} badge={running || effect.decided ? undefined : "undecided"}>
+      <Heading
+        title={running ? "Measuring" : readingOf(arm)}
+        badge={running || effect.decided ? undefined : "undecided"}
+      >
         {names.length > 1 && <Choice label="Change" options={names} value={name} onChange={setName} />}
         {children}
       </Heading>
-      <Line items={[<Where {...effect} />, counted(arm.pairs, "pair"), !running && endings[effect.stopped], ...costOf(effect)]} />
+      <Line
+        items={[
+          <Where {...effect} />,
+          counted(arm.pairs, "pair"),
+          !running && endings[effect.stopped],
+          ...costOf(effect),
+        ]}
+      />
       <Headline figure={arm.estimate === null ? "?" : points(arm.estimate)} unit="points">
         <p role="status">
           {level(effect.level)} interval <span class="strong">{span(arm.interval, points)}</span>
-          {arm.interval_these_runs && ` for runs like these, and ${span(arm.interval_these_runs, points)} for just these`}
+          {arm.interval_these_runs &&
+            ` for runs like these, and ${span(arm.interval_these_runs, points)} for just these`}
         </p>
         <p class="muted">in the pass rate, when {visible(arm.change)}</p>
       </Headline>

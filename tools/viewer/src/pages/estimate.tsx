@@ -49,20 +49,35 @@ export interface Estimate {
 }
 
 const mostRows = 24;
-const populations: Record<string, string> = { ate: "over all rows", att: "among the treated", target: "in the target mix" };
+const populations: Record<string, string> = {
+  ate: "over all rows",
+  att: "among the treated",
+  target: "in the target mix",
+};
 const formatOf = ({ binary }: Estimate) => (binary ? points : signed);
 
 function Effects(answer: Estimate) {
   const { estimate, interval, unadjusted, identified, segments, strata, binary, outcome } = answer;
   const rows: Tree[] = [{ ...unadjusted, label: "unadjusted", colour: colours.other }];
   if (identified) rows.push({ label: "adjusted", estimate, interval });
-  const parts = segments.length > 0 ? segments.map((row) => ({ ...row, interval: row.simultaneous_interval })) : strata;
+  const parts =
+    segments.length > 0 ? segments.map((row) => ({ ...row, interval: row.simultaneous_interval })) : strata;
   const showsParts = parts.length > 1 && (segments.length > 0 || strata.length <= mostRows);
   if (showsParts) rows.push(...parts.map((row) => ({ ...row, colour: colours.plain })));
-  const note = segments.length > 0 ? `In grey, the effect by ${oneLine(answer.segment)}; those intervals hold together.` : showsParts ? "In grey, the difference within each stratum." : undefined;
+  const note =
+    segments.length > 0
+      ? `In grey, the effect by ${oneLine(answer.segment)}; those intervals hold together.`
+      : showsParts
+        ? "In grey, the difference within each stratum."
+        : undefined;
   return (
     <Card title="Effects" note={note} wide>
-      <Forest label="Effects" axis={binary ? "points" : oneLine(outcome)} rows={rows} format={formatOf(answer)} />
+      <Forest
+        label="Effects"
+        axis={binary ? "points" : oneLine(outcome)}
+        rows={rows}
+        format={formatOf(answer)}
+      />
     </Card>
   );
 }
@@ -84,28 +99,40 @@ function Cautions(answer: Estimate) {
 
 function Diagnostics(answer: Estimate) {
   const { overlap, balance, sensitivity } = answer;
-  const ratio = (value: number | null) => (value === null ? "beyond every odds ratio tried" : `at an odds ratio of ${value.toFixed(2)}`);
+  const ratio = (value: number | null) =>
+    value === null ? "beyond every odds ratio tried" : `at an odds ratio of ${value.toFixed(2)}`;
   const { e_value } = sensitivity;
   const worst = balance.toSorted((a, b) => Math.abs(b.after) - Math.abs(a.after)).slice(0, mostRows / 2);
-  const shown = balance.filter((row, index) => index < mostRows / 2 || worst.includes(row) || balance.length <= mostRows);
+  const shown = balance.filter(
+    (row, index) => index < mostRows / 2 || worst.includes(row) || balance.length <= mostRows,
+  );
   return (
     <>
       <Card title="Overlap" note="The arms can be compared only where both have rows.">
         <OverlapChart {...overlap.histogram} />
         <Facts
           facts={[
-            ["Effective rows", `${whole(Math.round(overlap.ess_treated))} treated, ${whole(Math.round(overlap.ess_control))} control`],
+            [
+              "Effective rows",
+              `${whole(Math.round(overlap.ess_treated))} treated, ${whole(Math.round(overlap.ess_control))} control`,
+            ],
             ["Largest weight", figure(overlap.max_weight)],
           ]}
         />
       </Card>
-      <Card title="Hidden confounding" note="If something unlogged changed the odds of treatment by this factor.">
+      <Card
+        title="Hidden confounding"
+        note="If something unlogged changed the odds of treatment by this factor."
+      >
         <SensitivityChart curve={sensitivity.curve} format={formatOf(answer)} />
         <Facts
           facts={[
             ["Estimate reaches zero", ratio(sensitivity.estimate_reaches_zero)],
             ["Interval reaches zero", ratio(sensitivity.interval_reaches_zero)],
-            ["E-value", e_value && `${e_value.point.toFixed(2)}, and ${e_value.limit.toFixed(2)} for the interval`],
+            [
+              "E-value",
+              e_value && `${e_value.point.toFixed(2)}, and ${e_value.limit.toFixed(2)} for the interval`,
+            ],
           ]}
         />
       </Card>
@@ -127,7 +154,11 @@ export function EstimatePage(answer: Estimate) {
   const format = formatOf(answer);
   return (
     <div class="sheet">
-      <Heading title={identified ? `The effect of ${treatment} on ${outcome}` : `How ${treatment} goes with ${outcome}`} />
+      <Heading
+        title={
+          identified ? `The effect of ${treatment} on ${outcome}` : `How ${treatment} goes with ${outcome}`
+        }
+      />
       <Line items={[counted(answer.n, "row"), oneLine(answer.description)]} />
       <Headline figure={format(answer.estimate)} unit={answer.binary ? "points" : ""}>
         <p>

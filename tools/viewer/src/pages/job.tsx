@@ -37,7 +37,12 @@ export function JobPage() {
     <div class="sheet">
       <Heading title={title}>{stopButton}</Heading>
       {request && (
-        <Line items={[<RunLink run={request.run} step={Number(request.at)} />, request.at && `step ${request.at}`]} />
+        <Line
+          items={[
+            <RunLink run={request.run} step={Number(request.at)} />,
+            request.at && `step ${request.at}`,
+          ]}
+        />
       )}
       {state === "failed" && <Problem error={error ?? ""} remedy={remedy} />}
       {state === "stopped" && <p>It was stopped before it had an answer. Finished trials are kept.</p>}

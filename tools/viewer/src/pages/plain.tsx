@@ -9,7 +9,8 @@ import type { Interval, Receipt } from "../types";
 
 type Members = Record<string, unknown>;
 
-const isObject = (value: unknown): value is Members => typeof value === "object" && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is Members =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 const isScalar = (value: unknown) => typeof value !== "object" || value === null;
 const isInterval = (value: unknown): value is Interval =>
   Array.isArray(value) && value.length === 2 && value.every((end) => typeof end === "number");
@@ -18,29 +19,58 @@ const isReceipt = (value: unknown): value is Receipt =>
 const nameOf = (key: string) => visible(sentence(words(key)));
 
 function scalarText(value: unknown): string {
-  if (typeof value === "number") return String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
+  if (typeof value === "number")
+    return String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
   return typeof value === "boolean" ? (value ? "yes" : "no") : visible(String(value ?? "–"));
 }
 
 function Value({ name, value }: { name?: string; value: unknown }) {
-  if (typeof value === "string") return name === "run" ? <Link to={`run/${value}`}>{visible(value)}</Link> : <Text text={value} />;
+  if (typeof value === "string")
+    return name === "run" ? <Link to={`run/${value}`}>{visible(value)}</Link> : <Text text={value} />;
   if (isObject(value)) {
-    return <Facts facts={Object.entries(value).map(([key, member]) => [nameOf(key), <Value name={key} value={member} />])} />;
+    return (
+      <Facts
+        facts={Object.entries(value).map(([key, member]) => [
+          nameOf(key),
+          <Value name={key} value={member} />,
+        ])}
+      />
+    );
   }
   if (!Array.isArray(value)) return <>{scalarText(value)}</>;
   if (value.every(isScalar)) return <>{value.map(scalarText).join(", ") || "none"}</>;
-  if (!value.every(isObject)) return <>{value.map((item) => <div><Value value={item} /></div>)}</>;
+  if (!value.every(isObject))
+    return (
+      <>
+        {value.map((item) => (
+          <div>
+            <Value value={item} />
+          </div>
+        ))}
+      </>
+    );
   const keys = [...new Set(value.flatMap(Object.keys))];
-  return <Table head={keys.map(nameOf)} rows={value.map((row) => keys.map((key) => <Value name={key} value={row[key]} />))} />;
+  return (
+    <Table
+      head={keys.map(nameOf)}
+      rows={value.map((row) => keys.map((key) => <Value name={key} value={row[key]} />))}
+    />
+  );
 }
 
 /** The answer's own estimate, and those of its members. */
 function estimatesIn(answer: Members): Tree[] {
-  return [["estimate", answer] as const, ...Object.entries(answer)].flatMap(
-    ([key, member]) =>
-      isObject(member) && typeof member.estimate === "number" && isInterval(member.interval)
-        ? [{ label: words(key), estimate: member.estimate, interval: member.interval, colour: member === answer ? colours.main : colours.plain }]
-        : [],
+  return [["estimate", answer] as const, ...Object.entries(answer)].flatMap(([key, member]) =>
+    isObject(member) && typeof member.estimate === "number" && isInterval(member.interval)
+      ? [
+          {
+            label: words(key),
+            estimate: member.estimate,
+            interval: member.interval,
+            colour: member === answer ? colours.main : colours.plain,
+          },
+        ]
+      : [],
   );
 }
 

@@ -54,7 +54,16 @@ function About({ run }: { run: Run }) {
   return (
     <div class="about">
       <details>
-        <summary>{verdict ? <bdi>{run.problem ? "" : "Grader: "}{oneLine(verdict)}</bdi> : "Details"}</summary>
+        <summary>
+          {verdict ? (
+            <bdi>
+              {run.problem ? "" : "Grader: "}
+              {oneLine(verdict)}
+            </bdi>
+          ) : (
+            "Details"
+          )}
+        </summary>
         <Facts
           facts={[
             ["Problem", code(run.problem)],
@@ -88,7 +97,10 @@ export function RunPage({ run, step: opened }: { run: Run; step?: number }) {
   const [number, setNumber] = useState(opened || run.forked_at || 1);
   const shown = useMemo(() => matching(run.steps, query, textOf), [run, query]);
   const changed = useMemo(() => new Set(run.changed_steps), [run]);
-  const selected = Math.max(0, shown.findIndex((step) => step.step === number));
+  const selected = Math.max(
+    0,
+    shown.findIndex((step) => step.step === number),
+  );
   const step = shown[selected];
   const canRerun = !report && run.command.length > 0;
   const { start } = useJob();
@@ -99,7 +111,9 @@ export function RunPage({ run, step: opened }: { run: Run; step?: number }) {
     <div class="screen">
       <Heading title={runName(run)} badge={outcomeOf(run)}>
         {canRerun && run.outcome?.passed === false && (
-          <button onClick={() => attempt(start({ kind: "blame", run: run.run }))}>Find the step to blame</button>
+          <button onClick={() => attempt(start({ kind: "blame", run: run.run }))}>
+            Find the step to blame
+          </button>
         )}
       </Heading>
       {problem}

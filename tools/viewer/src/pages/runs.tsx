@@ -11,7 +11,8 @@ const filters = ["all", "failed", "passed"] as const;
 
 const tagsOf = (run: RunInfo) => Object.entries(run.tags).map(([key, value]) => `${key}=${value}`);
 const aboutOf = (run: RunInfo) => [run.change, ...tagsOf(run)].filter(Boolean).join("  ");
-const textOf = (run: RunInfo) => [run.run, run.name, run.kind, run.model, outcomeOf(run), aboutOf(run)].join(" ");
+const textOf = (run: RunInfo) =>
+  [run.run, run.name, run.kind, run.model, outcomeOf(run), aboutOf(run)].join(" ");
 
 function RunRow({ run }: { run: RunInfo }) {
   return (
@@ -39,10 +40,12 @@ export function RunsPage({ runs }: { runs: RunInfo[] }) {
     () => matching(runs, query, textOf).filter((run) => filter === "all" || outcomeOf(run) === filter),
     [runs, query, filter],
   );
-  const fromTheTop = <T,>(set: (value: T) => void) => (value: T) => {
-    set(value);
-    setSelected(0);
-  };
+  const fromTheTop =
+    <T,>(set: (value: T) => void) =>
+    (value: T) => {
+      set(value);
+      setSelected(0);
+    };
   return (
     <div class="screen">
       <Heading title="Runs">

@@ -71,8 +71,12 @@ function ScenarioRow({ name, verdict, file, line, run, step, change, reason, ...
         ]}
       />
       {reason && <Text text={reason} code />}
-      {scenario.expectations.map((expectation) => <Finding {...expectation} />)}
-      {scenario.notes.map((note) => <p class="caution">{visible(note)}</p>)}
+      {scenario.expectations.map((expectation) => (
+        <Finding {...expectation} />
+      ))}
+      {scenario.notes.map((note) => (
+        <p class="caution">{visible(note)}</p>
+      ))}
     </details>
   );
 }
@@ -92,7 +96,9 @@ export function SuitePage({ verdict, counts, model_calls, shard, scenarios }: Su
       <div class="cards">
         {worstFirst
           .flatMap((kind) => scenarios.filter((scenario) => scenario.verdict === kind))
-          .map((scenario) => <ScenarioRow {...scenario} />)}
+          .map((scenario) => (
+            <ScenarioRow {...scenario} />
+          ))}
       </div>
     </div>
   );

@@ -45,7 +45,10 @@ export function SweepPage(sweep: Sweep) {
   ];
   return (
     <div class="sheet">
-      <Heading title={`Harm is shown for ${harmful} of ${counted(faults.length, "fault")}`} badge={sweep.complete ? undefined : "unfinished"} />
+      <Heading
+        title={`Harm is shown for ${harmful} of ${counted(faults.length, "fault")}`}
+        badge={sweep.complete ? undefined : "unfinished"}
+      />
       <Line items={[<RunLink run={run} />, ...costOf(sweep)]} />
       <Cautions notes={sweep} />
       <div class="cards">

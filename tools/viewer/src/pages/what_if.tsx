@@ -13,7 +13,11 @@ interface Way {
 
 function replyOf({ reply: { text, tool_calls } }: ModelStep): string {
   if (!tool_calls) return text;
-  return JSON.stringify({ text, tool_calls: tool_calls.map((call) => ({ name: call.name, arguments: call.arguments })) }, null, 2);
+  return JSON.stringify(
+    { text, tool_calls: tool_calls.map((call) => ({ name: call.name, arguments: call.arguments })) },
+    null,
+    2,
+  );
 }
 
 function promptAt(run: Run, step: ModelStep): string {
@@ -21,7 +25,13 @@ function promptAt(run: Run, step: ModelStep): string {
     earlier.kind === "model" && earlier.conversation === step.conversation
       ? earlier.input.filter((message) => message.role === "system").map((message) => message.text)
       : [];
-  return run.steps.slice(0, step.step).map(systemOf).findLast((texts) => texts.length > 0)?.join("\n\n") ?? "";
+  return (
+    run.steps
+      .slice(0, step.step)
+      .map(systemOf)
+      .findLast((texts) => texts.length > 0)
+      ?.join("\n\n") ?? ""
+  );
 }
 
 function waysAt(run: Run, step: Step): Record<string, Way> {
@@ -69,13 +79,28 @@ export function WhatIf({ run, step }: { run: Run; step: Step }) {
       every_call: fields.has("every_call"),
       drop_effects: fields.has("drop_effects"),
     };
-    attempt(start({ kind, run: run.run, at: String(step.step), change, pairs: number("pairs"), seed: number("seed") }));
+    attempt(
+      start({
+        kind,
+        run: run.run,
+        at: String(step.step),
+        change,
+        pairs: number("pairs"),
+        seed: number("seed"),
+      }),
+    );
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit("effect");
   };
   return (
-    <form ref={form} class="what-if" aria-label="What if" onKeyDown={onKeyDown} onSubmit={(event) => event.preventDefault()}>
+    <form
+      ref={form}
+      class="what-if"
+      aria-label="What if"
+      onKeyDown={onKeyDown}
+      onSubmit={(event) => event.preventDefault()}
+    >
       <div class="heading">
         <h2>What if</h2>
         <Choice label="The change" options={Object.keys(ways)} value={name} onChange={setName} />

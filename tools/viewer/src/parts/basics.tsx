@@ -40,7 +40,9 @@ export function RunLink({ run, step }: { run: string; step?: number }) {
 const tones = new Map([
   ...["passed", "pass", "added", "observed"].map((word) => [word, "good"] as const),
   ...["failed", "fail", "removed", "error", "harmful"].map((word) => [word, "bad"] as const),
-  ...["substituted", "undecided", "unresolved", "broken", "diverged", "first difference"].map((word) => [word, "warn"] as const),
+  ...["substituted", "undecided", "unresolved", "broken", "diverged", "first difference"].map(
+    (word) => [word, "warn"] as const,
+  ),
   ...["live", "modified", "identified under assumptions"].map((word) => [word, "info"] as const),
 ]);
 
@@ -60,7 +62,12 @@ export function Heading({ title, badge, children }: { title: string; badge?: str
   );
 }
 
-export function Card({ title, note, wide, children }: { title: string; note?: string; wide?: boolean } & Children) {
+export function Card({
+  title,
+  note,
+  wide,
+  children,
+}: { title: string; note?: string; wide?: boolean } & Children) {
   return (
     <section class={wide ? "card wide" : "card"} aria-label={title}>
       <h2>{title}</h2>
@@ -72,18 +79,26 @@ export function Card({ title, note, wide, children }: { title: string; note?: st
 
 /** Short items on one line, less those that are empty. */
 export function Line({ items }: { items: ComponentChildren[] }) {
-  return <p class="line">{items.filter(Boolean).map((item) => <span>{item}</span>)}</p>;
+  return (
+    <p class="line">
+      {items.filter(Boolean).map((item) => (
+        <span>{item}</span>
+      ))}
+    </p>
+  );
 }
 
 export function Facts({ facts }: { facts: [string, ComponentChildren][] }) {
   return (
     <dl class="facts">
-      {facts.filter(([, value]) => value).map(([name, value]) => (
-        <>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </>
-      ))}
+      {facts
+        .filter(([, value]) => value)
+        .map(([name, value]) => (
+          <>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </>
+        ))}
     </dl>
   );
 }
@@ -93,9 +108,21 @@ export function Table({ head, rows }: { head: string[]; rows: ComponentChildren[
     <div class="scrolls">
       <table>
         <thead>
-          <tr>{head.map((name) => <th>{name}</th>)}</tr>
+          <tr>
+            {head.map((name) => (
+              <th>{name}</th>
+            ))}
+          </tr>
         </thead>
-        <tbody>{rows.map((row) => <tr>{row.map((cell) => <td>{cell}</td>)}</tr>)}</tbody>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((cell) => (
+                <td>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
       </table>
     </div>
   );

@@ -27,20 +27,26 @@ function EditedLines({ line, before, after }: NonNullable<FileChange["edit"]>) {
   );
 }
 
-const cellText = (value: unknown) => (value === undefined ? "" : value === null ? "NULL" : visible(String(value)));
+const cellText = (value: unknown) =>
+  value === undefined ? "" : value === null ? "NULL" : visible(String(value));
 
 function ChangedRows(table: TableChange) {
-  const columns = [...new Set(table.rows.flatMap(({ before, after }) => Object.keys({ ...before, ...after })))];
+  const columns = [
+    ...new Set(table.rows.flatMap(({ before, after }) => Object.keys({ ...before, ...after }))),
+  ];
   const kinds = (["added", "removed", "changed"] as const).filter((kind) => table[kind] > 0);
   const summary = kinds.map((kind) => `${counted(table[kind], "row")} ${kind}`);
   if (table.schema_changed) summary.push("schema changed");
-  if (table.added + table.removed + table.changed > table.rows.length) summary.push(`${table.rows.length} shown`);
+  if (table.added + table.removed + table.changed > table.rows.length)
+    summary.push(`${table.rows.length} shown`);
   const row = (values: Row | null, other: Row | null, kind: "added" | "removed") =>
     values && (
       <tr class={kind}>
         <td>{kind === "added" ? "+" : "−"}</td>
         {columns.map((column) => (
-          <td class={other && other[column] !== values[column] ? "strong" : ""}>{cellText(values[column])}</td>
+          <td class={other && other[column] !== values[column] ? "strong" : ""}>
+            {cellText(values[column])}
+          </td>
         ))}
       </tr>
     );
@@ -51,10 +57,17 @@ function ChangedRows(table: TableChange) {
           {visible(table.table)} <span class="muted">{summary.join(", ")}</span>
         </caption>
         <thead>
-          <tr>{["", ...columns].map((column) => <th>{visible(column)}</th>)}</tr>
+          <tr>
+            {["", ...columns].map((column) => (
+              <th>{visible(column)}</th>
+            ))}
+          </tr>
         </thead>
         <tbody>
-          {table.rows.flatMap(({ before, after }) => [row(before, after, "removed"), row(after, before, "added")])}
+          {table.rows.flatMap(({ before, after }) => [
+            row(before, after, "removed"),
+            row(after, before, "added"),
+          ])}
         </tbody>
       </table>
     </div>
@@ -68,11 +81,17 @@ export function ChangeList({ files, more_files, state }: Changes) {
       {files.map((file) => (
         <div class="file">
           <p>
-            <Badge word={file.change} /> <bdi class="code">{visible(file.path)}{file.kind === "folder" && "/"}</bdi>
+            <Badge word={file.change} />{" "}
+            <bdi class="code">
+              {visible(file.path)}
+              {file.kind === "folder" && "/"}
+            </bdi>
           </p>
           {file.problem && <p class="muted">{visible(file.problem)}</p>}
           {file.edit && <EditedLines {...file.edit} />}
-          {file.tables?.map((table) => <ChangedRows {...table} />)}
+          {file.tables?.map((table) => (
+            <ChangedRows {...table} />
+          ))}
         </div>
       ))}
       {more_files > 0 && <p class="muted">and {counted(more_files, "more file")}</p>}

@@ -5,7 +5,15 @@ import type { LabNotes, Receipt } from "../types";
 import { Badge, Card } from "./basics";
 import { Text } from "./text";
 
-export function Headline({ figure, unit, children }: { figure: string; unit: string; children: ComponentChildren }) {
+export function Headline({
+  figure,
+  unit,
+  children,
+}: {
+  figure: string;
+  unit: string;
+  children: ComponentChildren;
+}) {
   return (
     <div class="headline">
       <p class="figure">
@@ -44,7 +52,8 @@ export function costOf({ model_calls, usage, reused_trials }: LabNotes): (string
 }
 
 export function Cautions({ notes }: { notes: LabNotes }) {
-  const naming = (what: string, names?: string[]) => !!names?.length && `${what}: ${visible(names.join(", "))}.`;
+  const naming = (what: string, names?: string[]) =>
+    !!names?.length && `${what}: ${visible(names.join(", "))}.`;
   const cautions = [
     notes.model_only &&
       "This tool runs inside the agent, so the change reaches what the model sees and not the agent's own variables.",
@@ -54,11 +63,14 @@ export function Cautions({ notes }: { notes: LabNotes }) {
     naming("Answering otherwise than when recorded", notes.changed_tools),
     naming("Blocked by the sandbox", notes.blocked_hosts),
     !!notes.drift?.length && `Dates or ids moved in ${counted(notes.drift.length, "recorded request")}.`,
-    notes.dropped_thinking && "Earlier thinking blocks were dropped: they are signed for the old prompt or model.",
+    notes.dropped_thinking &&
+      "Earlier thinking blocks were dropped: they are signed for the old prompt or model.",
   ].filter(Boolean);
   return (
     <>
-      {cautions.map((caution) => <p class="caution">{caution}</p>)}
+      {cautions.map((caution) => (
+        <p class="caution">{caution}</p>
+      ))}
       {notes.grader_output !== undefined && (
         <div class="caution">
           <p>Every trial failed. Check that the grader works; it printed:</p>

@@ -33,12 +33,20 @@ export function List<T>({ label, items, rowHeight, selected, onSelect, onOpen, c
     follow();
   }, [selected, items]);
 
-  const select = (index: number) => items.length > 0 && onSelect(Math.max(0, Math.min(index, items.length - 1)));
+  const select = (index: number) =>
+    items.length > 0 && onSelect(Math.max(0, Math.min(index, items.length - 1)));
   const open = (index: number) => items[index] && onOpen?.(items[index]);
   useKeys({ j: () => select(selected + 1), k: () => select(selected - 1) });
   const onKeyDown = (event: KeyboardEvent) => {
     const page = Math.floor((box.current?.clientHeight ?? 0) / rowHeight);
-    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
+    const moves = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: Infinity,
+      Home: -Infinity,
+    };
     if (event.key === "Enter") open(selected);
     if (!(event.key in moves)) return;
     event.preventDefault();

@@ -20,9 +20,17 @@ interface Props {
 /** The pairs by how each arm ended. A cell opens its pairs. */
 export function PairTable({ table, trials, arm }: Props) {
   const [open, setOpen] = useRemembered<Cell | "broken" | null>("cell", null);
-  const pairs = trials.map(({ control, treated }, index) => ({ control, treated: treated[arm] as Trial, number: index + 1 }));
-  const pairsIn = (cell: typeof open) => pairs.filter(({ control, treated }) => cellOf(control, treated) === cell);
-  const toggle = (cell: typeof open) => ({ "aria-pressed": open === cell, onClick: () => setOpen(open === cell ? null : cell) });
+  const pairs = trials.map(({ control, treated }, index) => ({
+    control,
+    treated: treated[arm] as Trial,
+    number: index + 1,
+  }));
+  const pairsIn = (cell: typeof open) =>
+    pairs.filter(({ control, treated }) => cellOf(control, treated) === cell);
+  const toggle = (cell: typeof open) => ({
+    "aria-pressed": open === cell,
+    onClick: () => setOpen(open === cell ? null : cell),
+  });
   const button = (cell: Cell) => (
     <button class={cell} disabled={table[cell] === 0} {...toggle(cell)}>
       <span class="figure">{whole(table[cell])}</span> {cell}

@@ -20,7 +20,11 @@ export function SaveScenario({ experiment }: { experiment: string }) {
     attempt(post<Saved>("scenario", { experiment, name }).then(setSaved));
   };
   return (
-    <Card title="Keep it as a test" note="'elsewise test' measures this change again on the agent as it is then." wide>
+    <Card
+      title="Keep it as a test"
+      note="'elsewise test' measures this change again on the agent as it is then."
+      wide
+    >
       <form class="controls" onSubmit={save}>
         <input
           required

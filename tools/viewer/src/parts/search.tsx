@@ -1,7 +1,15 @@
 import { useRef } from "preact/hooks";
 import { useKeys } from "../keys";
 
-export function Search({ label, value, onChange }: { label: string; value: string; onChange: (value: string) => void }) {
+export function Search({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+}) {
   const field = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => field.current?.select() });
   const toResults = (event: KeyboardEvent) => {

@@ -65,7 +65,9 @@ function MessageParts({ role, text, reasoning, tool_calls = [] }: Message) {
 function ModelParts({ input, reply, error }: ModelStep) {
   return (
     <>
-      {input.map((message) => <MessageParts {...message} />)}
+      {input.map((message) => (
+        <MessageParts {...message} />
+      ))}
       {error === undefined ? (
         <MessageParts {...reply} />
       ) : (
@@ -84,13 +86,21 @@ function ToolParts(step: ToolStep) {
         <Text text={step.arguments} code />
       </Part>
       <Part label={step.is_error ? "error" : "result"}>
-        {step.result === null ? <p class="muted">The log has no result.</p> : <Text text={step.result} code />}
+        {step.result === null ? (
+          <p class="muted">The log has no result.</p>
+        ) : (
+          <Text text={step.result} code />
+        )}
       </Part>
     </>
   );
 }
 
-const doors: Record<string, string> = { proxy: "through the model proxy", sdk: "through the SDK", mcp: "through MCP" };
+const doors: Record<string, string> = {
+  proxy: "through the model proxy",
+  sdk: "through the SDK",
+  mcp: "through MCP",
+};
 
 export function StepDetail({ step }: { step: Step }) {
   const isModel = step.kind === "model";

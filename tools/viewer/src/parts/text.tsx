@@ -46,7 +46,11 @@ function Common({ text }: { text: string }) {
 function Marked({ pieces, own }: { pieces: ChangeObject<string>[]; own: "removed" | "added" }) {
   const Mark = own === "added" ? "ins" : "del";
   const draw = (piece: ChangeObject<string>) =>
-    piece.added || piece.removed ? piece[own] && <Mark>{visible(piece.value)}</Mark> : <Common text={piece.value} />;
+    piece.added || piece.removed ? (
+      piece[own] && <Mark>{visible(piece.value)}</Mark>
+    ) : (
+      <Common text={piece.value} />
+    );
   return <div class="text code">{pieces.map(draw)}</div>;
 }
 

@@ -1,0 +1,93 @@
+"""Opens and scrolls a store of 10,000 runs and a run of 5,000 steps in headless Chromium."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from headless import chromium, viewing
+from playwright.sync_api import Browser
+
+BINARY = os.environ.get("ELSEWISE_BINARY", "build/elsewise")
+RUNS, STEPS, REPEATS, FRAMES = 10_000, 5_000, 5, 300
+
+NOTE_FIRST_ROWS = """
+window.opened = new Promise((resolve) => {
+  const look = () => document.querySelector("[role=option]") ? setTimeout(() => resolve(performance.now()))
+                                                              : requestAnimationFrame(look);
+  look();
+});
+"""
+SCROLL = """async (frames) => {
+  const list = document.querySelector("[role=listbox]");
+  const times = [];
+  for (let frame = 0; frame <= frames; ++frame) {
+    times.push(await new Promise(requestAnimationFrame));
+    list.scrollTop += 150;
+  }
+  return times.slice(1).map((time, index) => time - times[index]);
+}"""
+
+
+def conversation(rng: random.Random, calls: int) -> dict[str, Any]:
+    """Has two steps for each call, the last of which is a reply. A result is about 1 KB."""
+
+    def words(count: int) -> str:
+        return " ".join(f"{rng.getrandbits(24):x}" for _ in range(count))
+
+    messages: list[dict[str, Any]] = [{"role": "user", "content": words(20)}]
+    for number in range(calls):
+        function = {"name": "search", "arguments": json.dumps({"query": words(4)})}
+        call = {"id": f"call-{number}", "type": "function", "function": function}
+        messages.append({"role": "assistant", "content": words(25), "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": words(140)})
+    return {"model": "a-model", "messages": messages, "reward": rng.randrange(2)}
+
+
+def measure(browser: Browser, name: str, url: str) -> None:
+    opened = []
+    for _ in range(REPEATS):
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.add_init_script(NOTE_FIRST_ROWS)
+        page.goto(url)
+        opened.append(page.evaluate("opened"))
+        if len(opened) < REPEATS:
+            page.close()
+    frames = sorted(page.evaluate(SCROLL, FRAMES))
+    rows = page.get_by_role("option").first.get_attribute("aria-setsize")
+    page.close()
+    print(
+        f"{name:<16}{rows:>7}{opened[0]:>12.0f}{statistics.median(opened):>13.0f}"
+        f"{statistics.median(frames):>18.1f}{frames[FRAMES * 99 // 100]:>15.1f}"
+    )
+
+
+def main() -> None:
+    rng = random.Random(0)
+    with tempfile.TemporaryDirectory() as temporary, chromium() as browser:
+        folder = Path(temporary)
+        env = {"HOME": temporary, "OPENAI_BASE_URL": "http://127.0.0.1:9/v1", "OPENAI_API_KEY": "dummy"}
+
+        def elsewise(*words: str) -> Any:
+            return json.loads(subprocess.check_output([BINARY, *words, "--json"], cwd=folder, env=env))
+
+        short = (json.dumps(conversation(rng, 1)) for _ in range(RUNS - 1))
+        (folder / "short.jsonl").write_text("\n".join(short))
+        (folder / "long.json").write_text(json.dumps(conversation(rng, STEPS // 2)))
+        elsewise("import", "short.jsonl")
+        long_run = elsewise("import", "long.json")["runs"][0]["run"]
+        elsewise("report", long_run, "-o", "long.html")
+
+        print(f"{'':<16}{'rows':>7}  first (ms)  median (ms)  frame, median (ms)  frame, 99% (ms)")
+        with viewing(BINARY, folder, env) as url:
+            measure(browser, "list of runs", url)
+            measure(browser, "run, served", f"{url}#/run/{long_run}")
+        measure(browser, "run, as a file", (folder / "long.html").as_uri())
+
+
+if __name__ == "__main__":
+    main()
