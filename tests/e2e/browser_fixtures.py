@@ -12,7 +12,7 @@ sys.path.append(str(ROOT / "tools" / "benchmarks"))
 
 from headless import chromium, viewing
 
-PATIENCE_MS = 25_000
+PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

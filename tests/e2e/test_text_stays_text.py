@@ -15,11 +15,12 @@ TEXT = f"<b>{ESCAPES}{MARKUP}"
 FILE = f"<img src=x>{ESCAPES}.txt"
 AGENT = f"""
     import sqlite3
+    from contextlib import closing
 
     def lookup():
         with open({FILE!r}, "w") as file:
             file.write({TEXT!r})
-        with sqlite3.connect("shop.db") as shop:
+        with closing(sqlite3.connect("shop.db", isolation_level=None)) as shop:
             shop.execute('CREATE TABLE "<i>" ("<u>")')
             shop.execute('INSERT INTO "<i>" VALUES (?)', [{TEXT!r}])
         return {TEXT!r}

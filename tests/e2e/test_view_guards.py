@@ -1,11 +1,12 @@
 import http.client
 import json
+import subprocess
 import time
 from urllib.parse import urlsplit
 
 import pytest
-from conftest import DUMMY_KEY
-from rig import serving
+from conftest import BINARY, DUMMY_KEY
+from rig import PYTHON, serving
 
 pytest_plugins = ["browser_fixtures"]
 
@@ -86,12 +87,14 @@ def test_the_page_cannot_name_a_command_a_path_or_an_address(shop, view):
     assert shop.steps(job_of(url)["answer"]["run"])[1]["result"] == "@ledger.txt"
 
 
-@pytest.mark.parametrize(("options", "state"), [((), "failed"), (("--trust", "paid-twice"), "done")])
-def test_someone_elses_run_is_rerun_only_if_it_is_trusted_by_name(shop, view, tmp_path, options, state):
-    (tmp_path / "colleague").mkdir()
-    shop.cli.env["HOME"] = str(tmp_path / "colleague")
+@pytest.mark.parametrize(("options", "state"), [((), "failed"), (("--trust", "theirs"), "done")])
+def test_someone_elses_run_is_rerun_only_if_it_is_trusted_by_name(rig, view, options, state):
+    rig.write_agent("tiny.run()")
+    as_a_colleague = ["bwrap", "--unshare-user", "--uid", "4242", "--dev-bind", "/", "/"]
+    record = [BINARY, "record", "--name", "theirs", "--", *PYTHON, "agent.py"]
+    subprocess.run([*as_a_colleague, *record], cwd=rig.cli.workspace, env=rig.cli.env, input=b"", check=True)
     url = view(*options)
-    ask(url, "/api/job", FORK)
+    ask(url, "/api/job", {**FORK, "run": "theirs", "at": "1"})
     job = job_of(url)
     assert job["state"] == state
     assert ("recorded by someone else" in job.get("error", "")) == (state == "failed")

@@ -119,7 +119,7 @@ Json answer_report(Store* store, Json answer) {
   if (store != nullptr) {
     Gatherer gatherer(*store);
     // A listing names every run that there is, and is no request to publish their contents.
-    const bool is_listing = answer.size() == 1 && answer.contains("runs");
+    const bool is_listing = answer.contains("runs") && !answer.contains("receipt");
     if (!is_listing) gatherer.add_runs_named_in(answer);
     resources = gatherer.held();
   }

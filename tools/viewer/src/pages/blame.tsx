@@ -26,13 +26,21 @@ interface Cause {
   instead: { times: number; run: string | null; step: Step }[];
 }
 
+interface Repair {
+  steps: number[];
+  run: string;
+  command: string;
+}
+
 export interface Blame extends LabNotes {
   verdict: string;
   summary: string;
   run: string;
   steps: Cause[];
   curve: CurvePoint[];
-  repair: { steps: number[]; run: string; command: string } | null;
+  repair: Repair | null;
+  standing: Cause[];
+  standing_repair: Repair | null;
   stopped: string;
   narrowed: Interval | null;
   more_model_calls: number | null;
@@ -55,7 +63,7 @@ const limits: Record<string, string> = {
 
 const outOf = ({ failed, trials }: Count) => `${failed} of ${trials}`;
 
-function CauseCard({ cause, run, isOnly }: { cause: Cause; run: string; isOnly: boolean }) {
+function CauseCard({ cause, run }: { cause: Cause; run: string }) {
   const { recorded, instead, batch } = cause;
   return (
     <Card title={`Step ${cause.step}, ${oneLine(cause.selector)}`} wide>
@@ -67,7 +75,7 @@ function CauseCard({ cause, run, isOnly }: { cause: Cause; run: string; isOnly: 
         <Line
           items={[
             `on fresh seeds ${outOf(cause.with)} trials failed with it, and ${outOf(cause.without)} without`,
-            !isOnly && `about ${percent(cause.share)} of the blame`,
+            cause.share < 1 && `about ${percent(cause.share)} of the blame`,
             batch.length > 0 && `cannot be told apart from step ${batch.join(" or ")}`,
             <Link to={`run/${run}`} step={cause.step}>
               open the step
@@ -97,9 +105,33 @@ function CauseCard({ cause, run, isOnly }: { cause: Cause; run: string; isOnly: 
   );
 }
 
-function Unfinished({ stopped, narrowed, more_model_calls }: Blame) {
+function Findings({ causes, repair, run }: { causes: Cause[]; repair: Repair | null; run: string }) {
+  const title = repair?.steps.length
+    ? "The smallest repair found"
+    : "A rerun from before the step that passed";
+  return (
+    <>
+      {causes.map((cause) => (
+        <CauseCard cause={cause} run={run} />
+      ))}
+      {repair && (
+        <Card title={title} wide>
+          <div class="text code">{visible(repair.command)}</div>
+          <p>
+            <Link to={`diff/${run}/${repair.run}`}>See it beside the failed run</Link>
+          </p>
+        </Card>
+      )}
+    </>
+  );
+}
+
+function Unfinished({ verdict, repair, stopped, narrowed, more_model_calls }: Blame) {
   const sentences = [
     limits[stopped],
+    verdict === "doomed" &&
+      !repair &&
+      "Rerunning cannot find such a fault. Check the grader, and measure another answer at a step that you suspect.",
     narrowed &&
       `It suspects ${narrowed[0] === narrowed[1] ? `step ${narrowed[0]}` : `one of steps ${span(narrowed, String)}`}, unconfirmed.`,
     more_model_calls && `An answer would take roughly ${counted(more_model_calls, "more model call")}.`,
@@ -109,10 +141,12 @@ function Unfinished({ stopped, narrowed, more_model_calls }: Blame) {
 
 export function BlamePage(blame: Blame) {
   const { verdict, run, steps, curve, repair } = blame;
+  const [title = "", ...more] = blame.summary.split(/(?<=\.) (?=[A-Z])/);
   return (
     <div class="sheet">
-      <Heading title={blame.summary} badge={verdict === "inconclusive" ? "undecided" : undefined} />
+      <Heading title={title} badge={verdict === "inconclusive" ? "undecided" : undefined} />
       <Line items={[<RunLink run={run} />, counted(blame.trials, "trial"), ...costOf(blame)]} />
+      {more.length > 0 && <p>{visible(more.join(" "))}</p>}
       <Unfinished {...blame} />
       <Cautions notes={blame} />
       <div class="cards">
@@ -125,24 +159,8 @@ export function BlamePage(blame: Blame) {
             <BlameCurve curve={curve} blamed={steps.map((cause) => cause.step)} />
           </Card>
         )}
-        {steps.map((cause) => (
-          <CauseCard cause={cause} run={run} isOnly={steps.length === 1} />
-        ))}
-        {repair && (
-          <Card
-            title={
-              repair.steps.length > 0
-                ? "The smallest repair found"
-                : "A rerun from before the step that passed"
-            }
-            wide
-          >
-            <div class="text code">{visible(repair.command)}</div>
-            <p>
-              <Link to={`diff/${run}/${repair.run}`}>See it beside the failed run</Link>
-            </p>
-          </Card>
-        )}
+        <Findings causes={steps} repair={repair} run={run} />
+        <Findings causes={blame.standing} repair={blame.standing_repair} run={run} />
         <ReceiptCard receipt={blame.receipt} />
       </div>
     </div>

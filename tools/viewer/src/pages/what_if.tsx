@@ -3,6 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import { useJob } from "../job";
 import { useKeys } from "../keys";
 import { Choice, useAttempt } from "../parts/basics";
+import { modelOnly } from "../parts/evidence";
 import type { Change, ModelStep, Request, Run, Step } from "../types";
 
 /** One way to change a step: the member of `Change` that it sets, and the text to start from. */
@@ -139,6 +140,7 @@ export function WhatIf({ run, step }: { run: Run; step: Step }) {
           seed <input type="number" name="seed" min={0} placeholder="0" />
         </label>
       </div>
+      {editsAnswer && step.door === "proxy" && <p class="line">{modelOnly}</p>}
       {problem}
     </form>
   );

@@ -51,12 +51,14 @@ export function costOf({ model_calls, usage, reused_trials }: LabNotes): (string
   ];
 }
 
+export const modelOnly =
+  "This tool runs inside the agent, so the change reaches what the model sees and not the agent's own variables.";
+
 export function Cautions({ notes }: { notes: LabNotes }) {
   const naming = (what: string, names?: string[]) =>
     !!names?.length && `${what}: ${visible(names.join(", "))}.`;
   const cautions = [
-    notes.model_only &&
-      "This tool runs inside the agent, so the change reaches what the model sees and not the agent's own variables.",
+    notes.model_only && modelOnly,
     !!notes.stopped_by_limits &&
       `${counted(notes.stopped_by_limits, "trial")} reached the step or time limit and counted as failed.`,
     naming("Noisy, varying from one rerun to the next", notes.noisy),
