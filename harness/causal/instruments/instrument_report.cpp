@@ -53,6 +53,7 @@ std::string reading(const InstrumentEstimate& result) {
   const Scale scale(result.log.is_binary(), fit.stage.se);
   if (!result.answer.effect) {
     std::vector<std::string> pieces;
+    pieces.reserve(fit.robust.set.size());
     for (const Interval& piece : fit.robust.set) pieces.push_back(scale.interval(piece));
     const bool is_weak = !pieces.empty() && !fit.robust.is_bounded();
     return is_weak ? fmt::format("The effects that fit the data (Anderson-Rubin): {}. ",
