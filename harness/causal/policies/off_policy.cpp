@@ -70,40 +70,58 @@ Values predicted_rewards(const DecisionLog& log, const WeightedSteps& steps) {
   return rewards;
 }
 
+Jumps episode_jumps(const DecisionLog& log, const Values& returns, const Values& weights) {
+  Heaviness episodes(log.reward_range);
+  for (Row episode = 0; episode < returns.size(); ++episode) episodes.add(returns[episode], weights[episode]);
+  return episodes.jumps(returns.size());
+}
+
+/// A step's weight bears only on the return from there on, so late steps are heavy but have little at stake.
+Jumps step_jumps(const DecisionLog& log, const WeightedSteps& steps, const Values& rewards) {
+  std::vector<Heaviness> by_step(std::ranges::max(log.steps) + 1, Heaviness(log.reward_range));
+  double to_come = 0;
+  for (Row row = log.size(); row-- > 0;) {
+    to_come = rewards[row] + (log.is_last(row) ? 0 : steps.discount * to_come);
+    by_step[log.steps[row]].add(to_come, steps.weights[row]);
+  }
+  Jumps largest;
+  for (std::size_t step = 0; step < by_step.size(); ++step) {
+    const Jumps own = by_step[step].jumps(log.starts.size());
+    const double discount = std::pow(steps.discount, step);
+    largest = {std::max(largest.down, discount * own.down), std::max(largest.up, discount * own.up)};
+  }
+  return largest;
+}
+
 OffPolicyEstimates estimate_from(const DecisionLog& log, const WeightedSteps& steps, const Values& rewards,
                                  double level) {
   const auto weighted_sums = [&](const Values& values) {
     return episode_sums(log, combined(values, steps.weights, std::multiplies()), steps.discount);
   };
   const Values returns = episode_sums(log, rewards, steps.discount);
+  const Values weights = final_weights(log, steps.weights);
   const Values surprises = combined(rewards, predicted_rewards(log, steps), std::minus());
   const Values direct = take(steps.expected, log.starts);
   const Values dr = combined(direct, weighted_sums(surprises), std::plus());
 
-  const double least = std::min(std::ranges::min(returns), log.reward_range.low);
-  const double most = std::max(std::ranges::max(returns), log.reward_range.high);
-  const auto jumps = [&](double value, double units) {
-    const double within = std::clamp(value, least, most);
-    return Jumps{(within - least) / units, (most - within) / units};
-  };
   const bool is_rate = log.starts.size() == log.size() && is_binary(log.rewards);
-  const auto value = [&](const Values& scores, double units) {
-    WeightedEstimate result = weighted_estimate(scores, log.clusters, jumps(mean(scores), units), level);
+  const auto value = [&](const Values& scores, Jumps jumps) {
+    WeightedEstimate result = weighted_estimate(scores, log.clusters, jumps, level);
     if (is_rate && Interval{0, 1}.contains(result.estimate)) {
       result.interval = {std::max(result.interval.low, 0.0), std::min(result.interval.high, 1.0)};
     }
     return result;
   };
-  const double units = summarize_weights(log, steps.weights).effective_size;
-  return {.logged = value(returns, returns.size()),
-          .trajectory = value(combined(returns, final_weights(log, steps.weights), std::multiplies()), units),
-          .ips = value(weighted_sums(rewards), units),
-          .snips = value(normalized_sums(log, rewards, steps), units),
+  const Jumps jumps = step_jumps(log, steps, rewards);
+  return {.logged = value(returns, episode_jumps(log, returns, Values(returns.size(), 1))),
+          .trajectory =
+              value(combined(returns, weights, std::multiplies()), episode_jumps(log, returns, weights)),
+          .ips = value(weighted_sums(rewards), jumps),
+          .snips = value(normalized_sums(log, rewards, steps), jumps),
           .direct = mean(direct),
-          .dr = value(dr, units),
-          .sndr = value(combined(direct, normalized_sums(log, surprises, steps), std::plus()), units),
-          .gain = weighted_estimate(combined(dr, returns, std::minus()), log.clusters, jumps(mean(dr), units),
-                                    level)};
+          .dr = value(dr, jumps),
+          .sndr = value(combined(direct, normalized_sums(log, surprises, steps), std::plus()), jumps),
+          .gain = weighted_estimate(combined(dr, returns, std::minus()), log.clusters, jumps, level)};
 }
 
 }  // namespace

@@ -10,6 +10,20 @@
 
 namespace elsewise {
 
+void Heaviness::add(double value, double weight) {
+  range_ = {std::min(range_.low, value), std::max(range_.high, value)};
+  ++count_;
+  weights_ += weight;
+  squares_ += weight * weight;
+  sum_ += weight * value;
+}
+
+Jumps Heaviness::jumps(double units) const {
+  if (weights_ == 0) return {};
+  const double share = squares_ / (weights_ * weights_) * count_ / units;
+  return {(sum_ / weights_ - range_.low) * share, (range_.high - sum_ / weights_) * share};
+}
+
 WeightedEstimate weighted_estimate(const Values& scores, const Groups& clusters, Jumps jumps, double level) {
   const double estimate = mean(scores);
   Values influence = scores;

@@ -24,6 +24,23 @@ struct Jumps {
   double up = 0;
 };
 
+/// Finds those for weighted values that lie in a known range, or beyond it where they are seen to.
+class Heaviness {
+ public:
+  explicit Heaviness(Interval range) : range_(range) {}
+
+  void add(double value, double weight);
+  /// In a mean over `units`, of which those that were not added hold nothing.
+  [[nodiscard]] Jumps jumps(double units) const;
+
+ private:
+  Interval range_;
+  double count_ = 0;
+  double weights_ = 0;
+  double squares_ = 0;
+  double sum_ = 0;
+};
+
 /// `scores` has a number for each unit, and their mean is the estimate.
 WeightedEstimate weighted_estimate(const Values& scores, const Groups& clusters, Jumps jumps, double level);
 
