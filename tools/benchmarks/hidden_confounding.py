@@ -3,10 +3,8 @@
 from functools import partial
 
 from known_truth import Case, Columns, measure
-from verifier.agent_log import generate
+from verifier.agent_log import COVARIATES, generate
 
-COVARIATES = "complexity,prompt_tokens,tool_count,turns,hour,user_success_rate,user_tier,task_type,"
-COVARIATES += ",".join(f"f{i}" for i in range(12))
 PLAIN = "estimate --treatment verifier --outcome success"
 ADJUSTED = f"{PLAIN} --adjust {COVARIATES}"
 PROXIES = f"{ADJUSTED} --treatment-proxy proxy_z --outcome-proxy proxy_w"

@@ -5,16 +5,15 @@ import json
 import os
 import random
 import sqlite3
-import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from costs import measure
 
 Line = dict[str, Any]
 
@@ -84,25 +83,6 @@ def parse_and_store(transcript: Path, database: Path) -> None:
         connection.execute("CREATE TABLE lines (uuid TEXT PRIMARY KEY, type TEXT, json TEXT)")
         rows = ((record["uuid"], record["type"], line) for line in file for record in [json.loads(line)])
         connection.executemany("INSERT INTO lines VALUES (?, ?, ?)", rows)
-
-
-@dataclass
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    memory_mb: float
-    output: bytes
-
-
-def measure(*command: str | Path) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{command[0]} failed")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
 
 
 def main() -> None:

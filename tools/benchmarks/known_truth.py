@@ -40,9 +40,9 @@ def run(case: Case, rows: int, seed: int, path: Path) -> list[float] | None:
     return [result["estimate"] - truth, low <= truth <= high, high - low]
 
 
-def measure(cases: list[Case], description: str | None) -> None:
+def measure(cases: list[Case], description: str | None, seeds: int = 300) -> None:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--seeds", type=int, default=300)
+    parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--rows", type=int, help="in place of each case's own")
     parser.add_argument("--only", default="", help="run the cases whose names hold this")
     arguments = parser.parse_args()

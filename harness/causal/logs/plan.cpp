@@ -77,6 +77,10 @@ Question completed(const Table& table, Question question) {
     throw bad_input(fmt::format("'{}' cannot also be a covariate", role),
                     "Adjust only for what was fixed before treatment.");
   }
+  for (const std::string& name : columns_in(table, covariates)) {
+    if (!std::ranges::all_of(table.column(name).values, is_missing)) continue;
+    throw bad_input(fmt::format("column '{}' is empty, so it cannot be adjusted for", name));
+  }
   mark_identifiers(table, covariates, question.cluster);
 
   const bool has_formula = !question.propensity_model.empty() || !question.outcome_model.empty();

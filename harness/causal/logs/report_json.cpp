@@ -142,6 +142,7 @@ Json estimate_json(const LogEstimate& result) {
     return Json{{"feature", entry.feature}, {"before", entry.before}, {"after", entry.after}};
   };
   Json json = json_of(result.effect);
+  if (const auto se = result.fit.scores.se_classical) json["se_classical"] = *se;
   json.update({{"naive", result.naive.estimate},
                {"unadjusted", json_of(result.naive)},
                {"identified", is_identified(question)},

@@ -1,10 +1,13 @@
 #include "harness/causal/logs/scores.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "harness/causal/logs/strata.h"
 #include "harness/causal/models/cross_fit.h"
+#include "support/error.h"
 
 namespace elsewise {
 namespace {
@@ -79,6 +82,27 @@ Scores weighted(const Study& study, const Propensities& propensities, Values wei
   return scores;
 }
 
+double classical_error(const Study& study, const std::array<Values, 2>& leverages, const Values& residuals,
+                       double features) {
+  double squares = 0;
+  double reach = 0;
+  for (Row row = 0; row < study.size(); ++row) {
+    squares += residuals[row] * residuals[row];
+    reach += std::pow(leverages[treated_arm][row] - leverages[control_arm][row], 2);
+  }
+  return std::sqrt(squares / (study.size() - features) * reach) /
+         std::reduce(study.presence.begin(), study.presence.end());
+}
+
+/// A fit on few rows for its features leaves residuals too small to show its error.
+void check_rows_for(const Design& design, const Rows& rows) {
+  constexpr std::size_t rows_a_feature = 3;
+  if (rows.size() >= rows_a_feature * design.width()) return;
+  throw refusal(
+      fmt::format("{} rows are too few for an outcome model with {} features", rows.size(), design.width()),
+      "Adjust for less, or use --method aipw.");
+}
+
 /// One regression if its terms have the treatment, else one in each arm. The correction sums to zero, and is
 /// there to carry the error of the fit.
 Scores standardized(const Study& study) {
@@ -94,8 +118,11 @@ Scores standardized(const Study& study) {
   const Rows everyone = all_rows(study.size());
 
   Scores scores;
+  std::array<Values, 2> leverages;
+  Values residuals;
   for (const std::size_t arm : both_arms) {
     const Rows rows = pooled ? everyone : study.rows_in(arm);
+    check_rows_for(observed, rows);
     const Regression model(observed, outcome, rows, {.link = link});
     const Design set = design_with(Values(study.size(), arm));
     scores.predicted[arm] = model.predict(set, everyone);
@@ -104,11 +131,15 @@ Scores standardized(const Study& study) {
       scores.of_arm[arm].push_back(study.presence[row] * scores.predicted[arm][row]);
       sensitivity[row] *= slope_at(link, scores.predicted[arm][row]);
     }
-    const Values leverage = model.leverage(set, sensitivity, observed, rows);
-    const Values fitted = model.predict(observed, rows);
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      scores.of_arm[arm][rows[i]] += leverage[i] * (outcome[rows[i]] - fitted[i]);
+    leverages[arm] = model.leverage(set, sensitivity, observed, rows);
+    residuals = model.predict(observed, rows);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      residuals[i] = outcome[rows[i]] - residuals[i];
+      scores.of_arm[arm][rows[i]] += leverages[arm][i] * residuals[i];
+    }
   }
+  if (pooled && link == Link::identity)
+    scores.se_classical = classical_error(study, leverages, residuals, observed.width());
   return scores;
 }
 

@@ -33,6 +33,22 @@ void choose_clusters(Study& study) {
   }
 }
 
+/// Rows of averages or totals, once repeated by their counts, would seem to have no noise at all.
+void check_not_summaries(const Study& study) {
+  if (study.binary || !study.strata) return;
+  const auto varies = [](const Stratum& stratum) {
+    return stratum.cells[0].squares + stratum.cells[1].squares > 0;
+  };
+  const auto repeats = [&](Row row) { return study.table.origin(row) == study.table.origin(row + 1); };
+  if (std::ranges::any_of(tally(study.table, *study.strata), varies) ||
+      rows_where(study.size() - 1, repeats).empty())
+    return;
+  throw refusal(
+      fmt::format("'{}' has one value for each group of counted units, so its noise is unknown",
+                  study.question.outcome),
+      "If it counts successes, use --trials in place of --count. Averages need the rows behind them.");
+}
+
 void check_several_clusters(const Study& study) {
   for (const std::size_t arm : both_arms) {
     const Rows clusters = take(study.clusters.of_row, study.rows_in(arm));
@@ -77,6 +93,7 @@ Study make_study(const Table& table, const Question& question, bool exact) {
   if (exact) study.strata = group_by(table, question.covariates);
   choose_clusters(study);
   check_several_clusters(study);
+  check_not_summaries(study);
   study.parts = group_by(table, question.target ? question.target->terms : Terms());
   if (question.target) {
     study.presence = tilt_to(*question.target, table, study.parts);
