@@ -64,8 +64,9 @@ Edit answering_like(const Step& step) {
   return {.value = dump({{"text", step.reply.text}, {"tool_calls", calls}})};
 }
 
-Fork fit_change(Store& store, const Run& run, const std::string& at, const Change& change) {
-  check_prompt_edits(run, change);
+Fork fit_change(Store& store, const Run& run, const std::string& at, const Change& change,
+                bool todays_prompt) {
+  if (!todays_prompt) check_prompt_edits(run, change);
   Fork fork{.treated = {.resample = change.resample,
                         .prompt = change.prompt,
                         .prompt_edits = change.prompt_edits,

@@ -41,7 +41,9 @@ struct Fork {
 Edit answering_like(const Step& step);
 
 /// `at` is a step's number or selector, or "0" for the start. A change that could not take effect is an
-/// error, since it would be measured as having none.
-Fork fit_change(Store& store, const Run& run, const std::string& at, const Change& change);
+/// error, since it would be measured as having none. With `todays_prompt` the recorded prompt is no guide to
+/// that, and the caller checks the edits against a trial.
+Fork fit_change(Store& store, const Run& run, const std::string& at, const Change& change,
+                bool todays_prompt = false);
 
 }  // namespace elsewise

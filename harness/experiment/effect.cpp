@@ -52,12 +52,15 @@ TrialResult result_of(const Trial& trial) {
   return {trial.info.outcome->passed, trial.info.outcome->score};
 }
 
+std::uint64_t trial_seed(std::uint64_t seed, std::string_view arm, std::size_t index) {
+  return derive(seed, arm, index) >> 11;  // below 2^53, so that any reader of JSON gets it exactly
+}
+
 TrialSet run_trial_set(Lab& lab, const Subject& subject, const std::vector<Fork>& forks,
                        Randomness randomness, std::uint64_t seed, std::size_t index) {
   const bool shares = randomness != Randomness::independent;
   const auto spec = [&](const Intervention& intervention, const std::string& arm) {
-    // Seeds stay below 2^53, so that any reader of JSON gets them exactly.
-    return TrialSpec{forks.front().at, intervention, derive(seed, shares ? "pair" : arm, index) >> 11,
+    return TrialSpec{forks.front().at, intervention, trial_seed(seed, shares ? "pair" : arm, index),
                      randomness};
   };
   TrialSet set{.control = lab.run(subject, spec(forks.front().control, "control"))};

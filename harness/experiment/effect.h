@@ -45,6 +45,9 @@ struct EffectResult {
 
 TrialResult result_of(const Trial& trial);
 
+/// The seed of an experiment's `index`th trial in one arm, or in both for the arm "pair".
+std::uint64_t trial_seed(std::uint64_t seed, std::string_view arm, std::size_t index);
+
 /// Runs the `index`th set of trials for one subject. It depends on nothing but its arguments.
 TrialSet run_trial_set(Lab& lab, const Subject& subject, const std::vector<Fork>& forks,
                        Randomness randomness, std::uint64_t seed, std::size_t index);

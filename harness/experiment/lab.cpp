@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "harness/experiment/cluster/executor.h"
 #include "harness/replay/agent/interrupt.h"
+#include "harness/replay/workspace_secrets.h"
 #include "harness/run/run_store.h"
 #include "support/error.h"
 
@@ -67,6 +69,12 @@ const Subject& Lab::prepare(Run run, const SubjectOptions& options) {
   return subject;
 }
 
+const Subject& Lab::adopt(Subject subject) {
+  learn_from_workspace(secrets_, subject.setting.originals.front());
+  const std::lock_guard lock(mutex_);
+  return subjects_.emplace_back(std::move(subject));
+}
+
 void Lab::require_outcome(const Subject& subject) {
   if (subject.run.info.outcome || !subject.setting.launch.grade.empty()) return;
   throw refusal("the run has no outcome, so there is nothing to measure",
@@ -117,10 +125,10 @@ void Lab::judge_check(const Subject& subject, int at, const Plan& plan, const Re
   // Today's code is free to go its own way once it is past the fork.
   if (const auto& divergence = rehearsal.divergence;
       divergence && (!subject.todays_code || in_prefix(divergence->step))) {
-    throw refusal(
+    throw Unreproducible(refusal(
         fmt::format("a fork at step {} cannot be reproduced: {}", at, divergence->text()),
         "If the agent draws random numbers, reads the clock or reaches the network, give it those through "
-        "an SDK or the MCP proxy, which can answer from the recording.");
+        "an SDK or the MCP proxy, which can answer from the recording."));
   }
   for (const ChangedAnswer& answer : rehearsal.changed) {
     if (in_prefix(answer.step) || options_.allow_changed_tools) continue;
@@ -202,9 +210,8 @@ void Lab::note(const Rerun& rerun) {
 }
 
 Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
-  Plan plan = plan_for(subject, spec);
-  const std::string key = key_for(subject, spec, plan);
-  const Rehearsal& rehearsal = check_fork(subject, spec.at);
+  const std::string key = key_for(subject, spec, plan_for(subject, spec));
+  check_fork(subject, spec.at);
   const bool reusable = options_.reuse_trials && spec.kind == RunKind::trial;
   if (const auto stored = reusable ? find_run_by_key(site_.store, key) : std::nullopt) {
     note({.run = {.info = *stored}});
@@ -215,13 +222,37 @@ Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other
   }
   if (interrupted() || upstreams_.meter().ran_out()) return {.info = {.ending = Ending::interrupted}};
 
+  Rerun rerun = options_.executor ? delegate(subject, spec, other_arm) : carry_out(subject, spec, other_arm);
+  if (rerun.run.info.ending == Ending::interrupted) return {.info = {.ending = Ending::interrupted}};
+  note(rerun);
+  return {.info = std::move(rerun.run.info), .output = std::move(rerun.output)};
+}
+
+Rerun Lab::delegate(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
+  const Rehearsal& rehearsal = check_fork(subject, spec.at);
+  Order order{spec, other_arm != nullptr ? other_arm->info.id : "", rehearsal.changed_names()};
+  order.unsettled.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
+  std::unique_lock lock(mutex_);
+  auto& shipped = shipped_[&subject];
+  if (!shipped) shipped = options_.executor->ship(site_.store, subject, options_);
+  lock.unlock();
+  auto delivery =
+      upstreams_.meter().has_room() ? options_.executor->run(site_.store, *shipped, order) : std::nullopt;
+  if (!delivery) return {.run = {.info = {.ending = Ending::interrupted}}};
+  upstreams_.meter().add(delivery->spent.usage, delivery->spent.calls);
+  return std::move(delivery->rerun);
+}
+
+Rerun Lab::carry_out(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
+  Plan plan = plan_for(subject, spec);
+  const std::string key = key_for(subject, spec, plan);
   std::optional<Run> other;
   if (other_arm != nullptr && !other_arm->abandoned() && other_arm->info.model_steps > 0) {
     plan.echoes.push_back(&other.emplace(load_run(site_.store, other_arm->info.id)));
   }
-  Rerun rerun = attempt(subject, std::move(plan), rehearsal);
+  Rerun rerun = attempt(subject, std::move(plan), check_fork(subject, spec.at));
   RunInfo& info = rerun.run.info;
-  if (info.ending == Ending::interrupted) return {.info = {.ending = Ending::interrupted}};
+  if (info.ending == Ending::interrupted) return rerun;
   // An agent that was to declare its outcome and crashed first has failed.
   if (info.ending == Ending::exited && !info.outcome && subject.run.info.outcome) {
     info.outcome = Outcome{.detail = "the agent ended without declaring an outcome"};
@@ -232,8 +263,7 @@ Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other
   info.change = secrets_.hidden(describe(spec.intervention));
   if (info.outcome && spec.kind == RunKind::trial) info.key = key;
   save_run(site_.store, rerun.run);
-  note(rerun);
-  return {.info = std::move(info), .output = std::move(rerun.output)};
+  return rerun;
 }
 
 LabNotes Lab::notes() const {

@@ -13,8 +13,17 @@
 #include "harness/experiment/rehearsal.h"
 #include "harness/experiment/subject.h"
 #include "harness/replay/seeds.h"
+#include "support/error.h"
 
 namespace elsewise {
+
+class Executor;
+struct Shipped;
+
+/// The refusal of a fork at which the agent no longer arrives.
+struct Unreproducible : Error {
+  explicit Unreproducible(const Error& refusal) : Error(refusal) {}
+};
 
 struct LabOptions {
   bool sandbox = true;
@@ -27,6 +36,7 @@ struct LabOptions {
   /// Goes on where a tool after the fork steadily answers otherwise than it did. To `blame` that tool is a
   /// suspect, and to a scenario it is today's code; any other experiment would measure another world.
   bool allow_changed_tools = false;
+  std::shared_ptr<Executor> executor;  // runs the trials on other machines, if set
 };
 
 struct TrialSpec {
@@ -44,6 +54,8 @@ struct Trial {
   std::string output;  // the end of what the agent printed
 
   [[nodiscard]] bool broken() const { return !info.outcome; }
+  /// True if the agent ran to its end or its limit, whether or not there is a grader.
+  [[nodiscard]] bool finished() const { return !broken() || info.ending == Ending::exited; }
   /// True if the user interrupted it or the budget ran out: it is no result at all.
   [[nodiscard]] bool abandoned() const { return info.ending == Ending::interrupted; }
 };
@@ -69,6 +81,8 @@ class Lab {
 
   /// The subject lives as long as the lab. A grader given now is first tried on the recorded final snapshot.
   const Subject& prepare(Run run, const SubjectOptions& options);
+  /// Takes a subject that another machine's lab prepared.
+  const Subject& adopt(Subject subject);
   /// Refuses unless the subject's trials will have outcomes.
   static void require_outcome(const Subject& subject);
 
@@ -77,6 +91,8 @@ class Lab {
   const Rehearsal& check_fork(const Subject& subject, int at);
   /// Where `other_arm` made the same request under the same seed, its answer is used instead of a call.
   Trial run(const Subject& subject, const TrialSpec& spec, const Trial* other_arm = nullptr);
+  /// The part of `run` that a worker does for a driver: runs the trial here, and stores it.
+  Rerun carry_out(const Subject& subject, const TrialSpec& spec, const Trial* other_arm);
 
   Store& store() { return site_.store; }
   [[nodiscard]] const LabOptions& options() const { return options_; }
@@ -96,6 +112,7 @@ class Lab {
   std::string key_for(const Subject& subject, const TrialSpec& spec, const Plan& plan);
   void judge_check(const Subject& subject, int at, const Plan& plan, const Rehearsal& rehearsal) const;
   Rerun attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal);
+  Rerun delegate(const Subject& subject, const TrialSpec& spec, const Trial* other_arm);
   void note(const Rerun& rerun);
 
   LabOptions options_;
@@ -107,6 +124,7 @@ class Lab {
   mutable std::mutex mutex_;
   std::list<Subject> subjects_;
   std::map<std::pair<const Subject*, int>, Check> checks_;
+  std::map<const Subject*, std::shared_ptr<const Shipped>> shipped_;
   std::vector<std::unique_ptr<Lane>> idle_lanes_;
   LabNotes notes_;
   int broken_trials_ = 0;

@@ -108,6 +108,13 @@ std::string Divergence::text() const {
          (printed.empty() ? "" : "\nThe agent printed:\n" + printed);
 }
 
+std::set<std::string> Rehearsal::changed_names() const {
+  std::set<std::string> names;
+  for (const ChangedAnswer& answer : changed) names.insert(answer.tool);
+  if (outcome_changed) names.insert(the_outcome);
+  return names;
+}
+
 std::optional<Divergence> Rehearsal::difference(const Run& recording) const {
   if (!changed.empty() && (!divergence || changed.front().step < divergence->step)) {
     const ChangedAnswer& first = changed.front();

@@ -41,6 +41,8 @@ struct Rehearsal {
   std::optional<Outcome> outcome;
   std::set<std::string> harmless_hosts;  // tried in vain, with no effect on any answer
 
+  /// The tools that steadily answer otherwise than they did, and "the outcome" if that has changed.
+  [[nodiscard]] std::set<std::string> changed_names() const;
   /// The first way in which this is not the recorded run, if there is one.
   [[nodiscard]] std::optional<Divergence> difference(const Run& recording) const;
 };

@@ -68,9 +68,15 @@ Subject make_subject(const Site& site, Run run, const SubjectOptions& options) {
   Subject subject{
       .max_steps = options.max_steps.value_or(std::max(min_step_limit, limit_factor * step_count(run))),
       .todays_code = options.todays_code};
-  if (options.todays_code)
-    subject.todays_files = use_todays_code(store, run, workspace, options.state, secrets);
+  if (options.todays_code) {
+    subject.changed_files =
+        use_todays_code(store, run, workspace, {options.code, options.state, command_words(launch)}, secrets);
+  }
   setting.left_out = left_out_mounts(store, run, setting.originals);
+  for (const fs::path& path : subject.changed_files.left_out) {
+    launch.exclude.push_back(path);
+    setting.left_out.push_back({workspace / path, launch.folders.front() / path});
+  }
   if (const auto script = options.grade ? script_named_by(*options.grade, workspace) : std::nullopt;
       script && !changed_by_run(store, run).contains(*script)) {
     setting.grader_script = {*script, secrets.hidden(read_file(workspace / *script))};

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/experiment/code_or_data.h"
 #include "harness/replay/lane.h"
 
 namespace elsewise {
@@ -16,6 +17,7 @@ struct SubjectOptions {
   /// Runs the code that is in the workspace today, and lets its prompt, tools and model differ.
   bool todays_code = false;
   std::vector<fs::path> state;  // with `todays_code`: paths that are data, and come from the recording
+  std::vector<fs::path> code;   // with `todays_code`: paths that are code, whatever they look like
   bool trusted = false;         // the user has seen the commands of a run made by someone else
   std::optional<Seconds> time_limit;
   std::optional<int> max_steps;
@@ -27,7 +29,7 @@ struct Subject {
   Setting setting;
   int max_steps = 0;
   bool todays_code = false;
-  std::vector<fs::path> todays_files;  // those that differ from the recording's
+  SortedFiles changed_files;  // since the recording; known only with `todays_code`
   /// Changes with anything outside the store that a trial depends on and that can be seen.
   std::string fingerprint;
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "harness/replay/launch.h"
 #include "snapshots/snapshot.h"
@@ -13,24 +12,6 @@ namespace elsewise {
 namespace {
 
 constexpr std::size_t max_fingerprinted_entries = 20000;
-
-bool is_source(const fs::path& path) {
-  constexpr std::array<std::string_view, 18> extensions = {
-      ".py", ".js",   ".mjs", ".cjs", ".ts",    ".tsx",    ".sh",   ".rb",     ".go",
-      ".rs", ".java", ".pl",  ".j2",  ".jinja", ".jinja2", ".tmpl", ".prompt", ".prompty"};
-  return std::ranges::find(extensions, path.extension().native()) != extensions.end() ||
-         lower(path.string()).find("prompt") != std::string::npos;
-}
-
-template <class RunType>
-auto snapshots_of(RunType& run) {
-  std::vector snapshots = {&run.initial};
-  for (auto& step : run.steps) {
-    if (!step.after.folders.empty()) snapshots.push_back(&step.after);
-  }
-  snapshots.push_back(&run.final);
-  return snapshots;
-}
 
 std::string stamp(const fs::path& file) {
   std::error_code gone;
@@ -54,44 +35,42 @@ void stamp_sources(const fs::path& folder, std::set<std::string>& stamps) {
   }
 }
 
-}  // namespace
-
-std::set<fs::path> changed_by_run(Store& store, const Run& run) {
-  std::set<fs::path> paths;
-  Hash before = run.initial.folders.front();
-  for (const Snapshot* snapshot : snapshots_of(run)) {
-    const Hash& after = snapshot->folders.front();
-    if (after == before) continue;
-    for (const FileChange& change : diff_snapshots(store, std::exchange(before, after), after))
-      paths.insert(change.path);
+/// The files that the commands name outside the workspace.
+std::set<fs::path> outside_files(const Setting& setting) {
+  const fs::path& workspace = setting.originals.front();
+  std::set<fs::path> files;
+  for (const std::string& word : command_words(setting.launch)) {
+    const fs::path path = (workspace / word).lexically_normal();
+    std::error_code unusable;
+    if (!is_within(path, workspace) && fs::is_regular_file(path, unusable)) files.insert(path);
   }
-  return paths;
+  return files;
 }
 
-std::vector<fs::path> use_todays_code(Store& store, Run& run, const fs::path& workspace,
-                                      const std::vector<fs::path>& state, const Secrets& secrets) {
+}  // namespace
+
+std::vector<std::string> command_words(const Launch& launch) {
+  std::vector<std::string> words = split(replace_all(launch.grade, "'", ""), ' ');
+  words.insert(words.end(), launch.command.begin(), launch.command.end());
+  return words;
+}
+
+SortedFiles use_todays_code(Store& store, Run& run, const fs::path& workspace, const KnownPaths& known,
+                            const Secrets& secrets) {
+  const bool all_is_data = known.code.empty() && std::ranges::count(known.state, ".") > 0;
+  if (all_is_data) return {};
   const Hash today =
       Workspace(store, workspace, {.exclude = run.launch.exclude, .secrets = &secrets}).capture();
-  const std::set<fs::path> data = changed_by_run(store, run);
+  SortedFiles sorted = sort_changed_files(store, run, today, known);
   std::map<fs::path, std::optional<std::string>> files;
-  for (const FileChange& change : diff_snapshots(store, run.initial.folders.front(), today)) {
-    const bool is_state =
-        data.contains(change.path) || *change.path.begin() == ".git" ||
-        std::ranges::any_of(state, [&](const fs::path& path) { return is_within(change.path, path); });
-    const bool is_code = change.type == FileChange::Type::modified || is_source(change.path);
-    if (change.kind == FileKind::file && is_code && !is_state)
-      files[change.path] = read_snapshot_file(store, today, change.path);
-  }
+  for (const fs::path& path : sorted.code) files[path] = read_snapshot_file(store, today, path);
   std::map<Hash, Hash> edited;
   for (Snapshot* snapshot : snapshots_of(run)) {
     Hash& hash = snapshot->folders.front();
     if (!edited.contains(hash)) edited[hash] = edit_snapshot(store, hash, files);
     hash = edited[hash];
   }
-  std::vector<fs::path> paths;
-  paths.reserve(files.size());
-  for (const auto& [path, content] : files) paths.push_back(path);
-  return paths;
+  return sorted;
 }
 
 std::string fingerprint(const Run& run, const Setting& setting, const Upstreams& upstreams) {
@@ -103,24 +82,29 @@ std::string fingerprint(const Run& run, const Setting& setting, const Upstreams&
   if (setting.grader_script) stamps.insert(setting.grader_script->second);
 
   const fs::path& workspace = setting.originals.front();
-  const auto outside = [&](const std::string& word) {
-    const fs::path path = (workspace / word).lexically_normal();
-    std::error_code unusable;
-    return !is_within(path, workspace) && fs::exists(path, unusable) ? std::optional(path) : std::nullopt;
-  };
-  std::vector<std::string> words = split(replace_all(setting.launch.grade, "'", ""), ' ');
-  words.insert(words.end(), setting.launch.command.begin(), setting.launch.command.end());
   std::set<fs::path> source_folders;
-  for (const std::string& word : words) {
-    const auto path = outside(word);
-    if (path && fs::is_regular_file(*path)) stamps.insert(stamp(*path));
-    if (path && is_source(*path)) source_folders.insert(path->parent_path());
+  for (const fs::path& file : outside_files(setting)) {
+    stamps.insert(stamp(file));
+    if (is_source(file)) source_folders.insert(file.parent_path());
   }
   for (const std::string& entry : split(today.variables["PYTHONPATH"], ':')) {
-    if (const auto path = outside(entry)) source_folders.insert(*path);
+    const fs::path folder = (workspace / entry).lexically_normal();
+    if (!is_within(folder, workspace)) source_folders.insert(folder);
   }
   for (const fs::path& folder : source_folders) stamp_sources(folder, stamps);
   return sha256(fmt::format("{}", fmt::join(stamps, "\n"))).hex();
+}
+
+std::string outside_code_digest(const Setting& setting) {
+  std::set<std::string> digests;
+  for (const fs::path& script : outside_files(setting)) {
+    if (!is_source(script.filename())) continue;
+    for (const fs::directory_entry& beside : fs::directory_iterator(script.parent_path())) {
+      if (beside.is_regular_file() && is_source(beside.path().filename()))
+        digests.insert(sha256(read_file(beside.path())).hex());
+    }
+  }
+  return sha256(fmt::format("{}", fmt::join(digests, ""))).hex();
 }
 
 }  // namespace elsewise

@@ -5,17 +5,27 @@
 
 namespace elsewise {
 
-bool Meter::charge() {
-  const std::lock_guard lock(mutex_);
+bool Meter::check_room() {
   const std::int64_t tokens = spent_.usage.input_tokens + spent_.usage.output_tokens;
   ran_out_ = (allowance_.calls && spent_.calls >= *allowance_.calls) ||
              (allowance_.tokens && tokens >= *allowance_.tokens);
-  if (!ran_out_) ++spent_.calls;
   return !ran_out_;
 }
 
-void Meter::add(const Usage& usage) {
+bool Meter::charge() {
   const std::lock_guard lock(mutex_);
+  if (check_room()) ++spent_.calls;
+  return !ran_out_;
+}
+
+bool Meter::has_room() {
+  const std::lock_guard lock(mutex_);
+  return check_room();
+}
+
+void Meter::add(const Usage& usage, std::int64_t calls) {
+  const std::lock_guard lock(mutex_);
+  spent_.calls += calls;
   spent_.usage.input_tokens += usage.input_tokens;
   spent_.usage.output_tokens += usage.output_tokens;
 }

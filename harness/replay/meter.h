@@ -28,7 +28,9 @@ class Meter {
 
   /// Counts one call, or returns false if the budget is spent.
   bool charge();
-  void add(const Usage& usage);
+  /// Says whether the budget allows another call, for one that is made elsewhere and added afterwards.
+  bool has_room();
+  void add(const Usage& usage, std::int64_t calls = 0);
   /// Waits for the next turn that the rate and any pause allow, or until cancelled.
   void wait_turn(const std::function<bool()>& cancelled);
   /// Holds every caller back, as Retry-After asks.
@@ -40,6 +42,8 @@ class Meter {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  bool check_room();
 
   Allowance allowance_;
   mutable std::mutex mutex_;

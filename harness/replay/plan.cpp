@@ -39,11 +39,7 @@ bool is_at(const Run& run, const Edit& edit, const Step& step) {
 bool redoes(const Run& run, const Step& step, const Intervention& intervention) {
   const bool bypassed = std::ranges::any_of(
       intervention.edits, [&](const Edit& edit) { return edit.bypasses_tool() && is_at(run, edit, step); });
-  const auto overlaps = [&](const Step& other) {
-    return other.id != step.id && are_siblings(step, other) && step.began < other.ended &&
-           other.began < step.ended;
-  };
-  if (bypassed && std::ranges::any_of(run.steps, overlaps)) {
+  if (bypassed && !ran_alone(run, step)) {
     throw refusal(
         fmt::format("step {} ran beside other calls, so its side effects cannot be told from theirs",
                     step.number),
@@ -95,6 +91,14 @@ void edit_files(Store& store, Plan& plan) {
 }
 
 }  // namespace
+
+bool ran_alone(const Run& run, const Step& step) {
+  const auto overlaps = [&](const Step& other) {
+    return other.id != step.id && are_siblings(step, other) && step.began < other.ended &&
+           other.began < step.ended;
+  };
+  return std::ranges::none_of(run.steps, overlaps);
+}
 
 const Step& Plan::served(const Step& recorded) const {
   const auto found = changed.find(recorded.id);

@@ -48,4 +48,7 @@ Plan plan_fork(Store& store, const Run& recording, int at, Intervention interven
 /// The same fork with no change and the recorded answers after it.
 Plan plan_null_fork(Store& store, const Run& recording, int at);
 
+/// True unless a sibling was running at the same time. Only then can the call's side effects be undone.
+bool ran_alone(const Run& run, const Step& step);
+
 }  // namespace elsewise

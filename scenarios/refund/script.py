@@ -29,7 +29,8 @@ def policy(conversation: Conversation, rng: random.Random) -> Reply:
     elif rng.random() < CHECKS_REFUNDS:
         return Reply(calls=[Call("list_refunds", {"order": 1042})])
     else:
-        is_owed = rng.random() < OVERLOOKS_REFUND or order["refunded"] < order["paid"]
+        is_careless = rng.random() < OVERLOOKS_REFUND or "never more than was paid" not in conversation.system
+        is_owed = is_careless or order["refunded"] < order["paid"]
     return (
         Reply(calls=[Call("refund", {"order": 1042, "amount": order["paid"]})])
         if is_owed

@@ -15,6 +15,8 @@ BINARY = Path(os.environ.get("ELSEWISE_BINARY") or ROOT / "build" / "elsewise")
 IMPORT_PATH = [str(ROOT / "tools" / "python"), str(ROOT / "scenarios")]
 sys.path[:0] = IMPORT_PATH
 
+from bank import bank, unrecorded_bank  # noqa: E402, F401
+
 DUMMY_KEY = "sk-dummy-0123456789abcdefghij"
 DEAD_UPSTREAM = "http://127.0.0.1:9"
 

@@ -14,6 +14,9 @@
   X(effect) \
   X(blame) \
   /* Suites */ \
+  X(test) \
+  X(faults) \
+  X(worker) \
   /* Other tools' runs */ \
   X(import) \
   X(export) \

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "harness/experiment/cluster/executor.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -12,19 +13,16 @@ namespace {
 
 constexpr std::int64_t max_count = 1'000'000'000'000;
 
-/// The file as its author meant it: without what an editor adds before it, after it and to its line ends.
-std::string read_text_file(const fs::path& path) {
-  std::string text = replace_all(read_file(path), "\r\n", "\n");
-  if (text.find('\0') != std::string::npos)
-    throw bad_input(path.string() + " is not UTF-8 text", "Save it as UTF-8.");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.ends_with('\n')) text.pop_back();
-  return text;
-}
-
 std::optional<std::string> text_option(const Arguments& arguments, const std::string& name) {
   const auto typed = arguments.text(name);
   return typed ? std::optional(text_or_file(*typed)) : std::nullopt;
+}
+
+std::shared_ptr<Executor> read_executor(const Arguments& arguments) {
+  const auto name = arguments.text("--executor");
+  if (name && arguments.has("--rate"))
+    throw bad_input("--rate cannot pace calls that other machines make", "Lower --jobs instead.");
+  return name ? std::make_shared<Executor>(*name) : nullptr;
 }
 
 }  // namespace
@@ -69,6 +67,7 @@ std::vector<Option> experiment_options() {
       {"--seed", "S", "Fixes every trial's draws (default: 0)"},
       {"-j,--jobs", "J", "Run this many trials at once (default: the cores, at most 4)"},
       {"--fresh", "", "Run every trial anew instead of reusing stored ones"},
+      {"--executor", "ray", "Run the trials on the Ray cluster at RAY_ADDRESS; --jobs is then 16 by default"},
   };
 }
 
@@ -117,7 +116,8 @@ LabOptions read_lab_options(const Arguments& arguments) {
       .allowance = {arguments.integer("--budget", 0, max_count),
                     arguments.integer("--token-budget", 0, max_count), arguments.number("--rate", 0.01, 1e9)},
       .reuse_trials = !arguments.has("--fresh"),
-      .shortcuts = !arguments.has("--no-shortcuts")};
+      .shortcuts = !arguments.has("--no-shortcuts"),
+      .executor = read_executor(arguments)};
 }
 
 SubjectOptions read_subject_options(const Arguments& arguments) {
@@ -131,8 +131,9 @@ SubjectOptions read_subject_options(const Arguments& arguments) {
 }
 
 int read_jobs(const Arguments& arguments) {
-  return static_cast<int>(
-      arguments.integer("--jobs", 1, 256).value_or(std::clamp(std::thread::hardware_concurrency(), 1U, 4U)));
+  const unsigned usual =
+      arguments.has("--executor") ? 16 : std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  return static_cast<int>(arguments.integer("--jobs", 1, 4096).value_or(usual));
 }
 
 Randomness read_randomness(const Arguments& arguments) {
@@ -154,11 +155,6 @@ std::string rerun_flags(const Arguments& arguments) {
   return flags;
 }
 
-std::string text_or_file(const std::string& typed) {
-  if (!typed.starts_with('@')) return typed;
-  return typed.starts_with("@@") ? typed.substr(1) : read_text_file(typed.substr(1));
-}
-
 std::vector<Change> read_changes(const Arguments& arguments) {
   Change change{.result_from = arguments.text("--result-from"),
                 .patch = text_option(arguments, "--patch"),
@@ -176,11 +172,7 @@ std::vector<Change> read_changes(const Arguments& arguments) {
     if (arrow == std::string::npos) throw bad_input("--edit-prompt takes OLD=>NEW, not '" + edit + "'");
     change.prompt_edits.emplace_back(edit.substr(0, arrow), edit.substr(arrow + 2));
   }
-  for (const auto& [path, content] : arguments.pairs("--write")) {
-    // A workspace file may be anything, so its bytes are taken as they are.
-    const bool from_file = content.starts_with('@') && !content.starts_with("@@");
-    change.files[path] = from_file ? read_file(content.substr(1)) : text_or_file(content);
-  }
+  for (const auto& [path, content] : arguments.pairs("--write")) change.files[path] = bytes_or_file(content);
   for (const std::string& path : arguments.texts("--remove")) change.files[path] = std::nullopt;
 
   std::vector<Change> changes;

@@ -5,6 +5,7 @@
 
 #include "harness/experiment/change.h"
 #include "harness/experiment/lab.h"
+#include "harness/experiment/typed_text.h"
 #include "tools/cli/command.h"
 
 namespace elsewise {
@@ -29,8 +30,5 @@ std::vector<Change> read_changes(const Arguments& arguments);
 
 /// The typed options that `fork` needs to rerun the agent the same way, less any address that may hold a key.
 std::string rerun_flags(const Arguments& arguments);
-
-/// The text itself or, for "@FILE", the file's. "@@" stands for a leading "@".
-std::string text_or_file(const std::string& typed);
 
 }  // namespace elsewise

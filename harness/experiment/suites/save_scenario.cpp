@@ -8,6 +8,7 @@
 
 #include "harness/experiment/suites/commands.h"
 #include "harness/replay/agent/process.h"
+#include "harness/replay/workspace_secrets.h"
 #include "harness/run/recording_file.h"
 #include "harness/run/run_store.h"
 #include "support/error.h"
@@ -152,8 +153,9 @@ SavedScenario save_scenario(Store& store, const ScenarioDraft& draft, const fs::
   SavedScenario paths = scenario_paths(file);
   const Run run = load_run(store, draft.run);
   if (run.launch.command.empty()) throw refusal("run " + run.info.id + " has no agent to start again");
-  const std::string text =
-      Secrets(present_variables()).hidden(yaml_text(scenario_keys(store, run, draft, paths)));
+  Secrets secrets(present_variables());
+  learn_from_workspace(secrets, draft.subject.workspace.value_or(run.launch.folders.at(0)));
+  const std::string text = secrets.hidden(yaml_text(scenario_keys(store, run, draft, paths)));
   const TemporaryFolder scratch;
   write_recording(store, {run.info.id}, scratch.path() / "recording");
   fs::create_directories(fs::absolute(paths.file).parent_path());

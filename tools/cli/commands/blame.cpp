@@ -6,6 +6,7 @@
 #include "tools/cli/blame_text.h"
 #include "tools/cli/lab_options.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/save_option.h"
 
 namespace elsewise {
 namespace {
@@ -30,7 +31,16 @@ std::vector<blame::Guess> read_guesses(const Arguments& arguments) {
   return guesses;
 }
 
+/// The agent is to survive a tool's answer, and to decide better where a model's was to blame. A standing
+/// fault is tested from the start.
+int step_to_keep(const blame::StoredCase& subject, const blame::Diagnosis& diagnosis) {
+  if (diagnosis.causes.empty() || diagnosis.verdict == blame::Verdict::doomed) return 0;
+  const int step = diagnosis.causes.front().step;
+  return subject.recorded(step).kind == StepKind::tool ? step : step - 1;
+}
+
 Output run_blame(const Arguments& arguments) {
+  check_save_option(arguments);
   const std::vector<blame::Guess> guesses = read_guesses(arguments);
   Store store(arguments.store_path(), Store::Open::existing);
   Run run = load_run(store, *arguments.text("RUN"));
@@ -52,6 +62,8 @@ Output run_blame(const Arguments& arguments) {
   Output output{report.json(), blame_text(report),
                 static_cast<int>(decided ? Status::done : Status::refused)};
   save_experiment(store, "blame", subject.subject().run.info.id, report.summary(), output.json);
+  const std::string at = std::to_string(step_to_keep(subject, diagnosis));
+  if (decided) save_if_asked(arguments, store, {subject.subject().run.info.id, at}, output);
   return output;
 }
 
@@ -66,7 +78,8 @@ Command blame_command() {
        .repeats = true},
       {"--min-effect", "P", "The least rise in the chance of failure that counts (default: 0.05)"},
       {"--precision", "P", "Go on until each guilty step's interval is at most ±P, such as 0.15"},
-      {"--max-trials", "N", "Stop after this many trials (default: 5000)"}};
+      {"--max-trials", "N", "Stop after this many trials (default: 5000)"},
+      save_option()};
   return {"blame",
           "Find the step that made a run fail",
           {"elsewise blame refund-bug",

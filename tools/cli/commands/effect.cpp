@@ -7,6 +7,7 @@
 #include "harness/run/run_store.h"
 #include "tools/cli/lab_options.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/save_option.h"
 
 namespace elsewise {
 namespace {
@@ -44,6 +45,9 @@ EffectResult measure_with_progress(Lab& lab, const std::vector<const Subject*>& 
 
 Output run_effect(const Arguments& arguments) {
   const EffectOptions options = read_options(arguments);
+  check_save_option(arguments);
+  if (arguments.has("--save") && arguments.texts("RUN").size() > 1)
+    throw bad_input("a scenario is about one run", "Give --save one RUN.");
   Store store(arguments.store_path(), Store::Open::existing);
   Lab lab(store, read_lab_options(arguments));
   std::vector<const Subject*> subjects;
@@ -60,6 +64,9 @@ Output run_effect(const Arguments& arguments) {
                 result.decided() ? 0 : static_cast<int>(Status::refused)};
   save_experiment(store, "effect", subjects.front()->run.info.id,
                   describe(result.forks.front().front().treated), output.json);
+  ScenarioDraft draft{subjects.front()->run.info.id, options.at, options.changes};
+  for (const PairedEffect& effect : result.effects) draft.effects.push_back(effect.interval);
+  if (result.decided()) save_if_asked(arguments, store, std::move(draft), output);
   return output;
 }
 
@@ -72,7 +79,8 @@ Command effect_command() {
        "Run this many pairs of each run (default: until the sign is known, or to ±10 points)"},
       {"--precision", "P", "Run until the interval is at most ±P, such as 0.05"},
       {"--max-pairs", "N", "Give up undecided after this many pairs (default: 1000)"},
-      {"--level", "L", "The intervals' confidence (default: 0.95)"}};
+      {"--level", "L", "The intervals' confidence (default: 0.95)"},
+      save_option()};
   return {"effect",
           "Measure how much a change at one step matters, against an unchanged control",
           {R"(elsewise effect refund-bug --at tool:lookup --result '{"refunded": true}')",

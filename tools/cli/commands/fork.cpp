@@ -5,11 +5,13 @@
 #include "harness/run/run_store.h"
 #include "tools/cli/lab_options.h"
 #include "tools/cli/run_text.h"
+#include "tools/cli/save_option.h"
 
 namespace elsewise {
 namespace {
 
 Output run_fork(const Arguments& arguments) {
+  check_save_option(arguments);
   Store store(arguments.store_path(), Store::Open::existing);
   Run recorded = load_run(store, *arguments.text("RUN"));
   const std::vector<Change> changes = read_changes(arguments);
@@ -37,6 +39,7 @@ Output run_fork(const Arguments& arguments) {
   if (note) output.text += *note + '\n';
   output.text +=
       lab_text(lab) + "This is one sample; 'elsewise effect' measures how much the change matters.\n";
+  save_if_asked(arguments, store, {subject.run.info.id, *arguments.text("--at"), changes}, output);
   return output;
 }
 
@@ -45,7 +48,8 @@ Output run_fork(const Arguments& arguments) {
 Command fork_command() {
   const std::vector<Option> own = {{.name = "RUN", .help = "A name or the start of an id", .required = true},
                                    {"--name", "NAME", "What to call the fork"},
-                                   {"--seed", "S", "Fixes the fork's draws (default: 0)"}};
+                                   {"--seed", "S", "Fixes the fork's draws (default: 0)"},
+                                   save_option()};
   return {"fork",
           "Change one step of a run, and run the rest once",
           {R"(elsewise fork refund-bug --at tool:lookup --result '{"refunded": true}')",

@@ -1,0 +1,4 @@
+CREATE TABLE flights (flight TEXT PRIMARY KEY, city TEXT NOT NULL, price INTEGER NOT NULL);
+CREATE TABLE bookings (flight TEXT NOT NULL REFERENCES flights);
+
+INSERT INTO flights VALUES ('TP 203', 'Lisbon', 180);
