@@ -39,6 +39,13 @@ std::pair<std::string, std::string> split_query(const std::string& url) {
   return {url.substr(0, url.find_last_not_of('/', mark - 1) + 1), url.substr(std::min(mark + 1, url.size()))};
 }
 
+/// The version that a client left out of its path. The Vercel AI SDK and LiteLLM take it to be part of the
+/// base URL, where the providers' own clients do not.
+std::string_view missing_version(std::string_view route, std::string_view target) {
+  if (route == "anthropic" && target.starts_with("/messages")) return "/v1";
+  return route == "gemini" && target.starts_with("/models/") ? "/v1beta" : "";
+}
+
 }  // namespace
 
 Upstreams::Upstreams(Variables present, const std::vector<std::string>& flags, Allowance allowance)
@@ -104,8 +111,18 @@ void Upstreams::check_against(const std::string& route, const std::string& recor
       "Pass --upstream with the address that you mean.");
 }
 
+bool Upstreams::is_new_to_client(const std::string& route, const std::string& base) const {
+  const Provider* provider = provider_of(route);
+  if (provider == nullptr || std::ranges::count(base, '/') > 2) return false;
+  const auto holds_it = [&](const char* variable) {
+    return split_query(value_in(present_, variable)).first == base;
+  };
+  return base == provider->address || std::ranges::none_of(provider->variables, holds_it);
+}
+
 Fetched Upstreams::fetch(const std::string& route, HttpRequest request, const FetchHooks& hooks) {
   const auto [base, query] = split_query(address(route));
+  if (is_new_to_client(route, base)) request.target.insert(0, missing_version(route, request.target));
   if (!query.empty()) request.target += (request.target.find('?') == std::string::npos ? '?' : '&') + query;
   request.target.insert(0, base);
   return client_.fetch(request, hooks);

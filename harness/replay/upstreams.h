@@ -40,6 +40,8 @@ class Upstreams {
 
  private:
   std::string address(const std::string& route);
+  /// True for a bare host that the user did not choose to suit the agent's client.
+  [[nodiscard]] bool is_new_to_client(const std::string& route, const std::string& base) const;
 
   Variables present_;
   std::map<std::string, std::string> routes_by_variable_;

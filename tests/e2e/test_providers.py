@@ -1,7 +1,7 @@
 """What differs between providers: signed thinking, conversations on the server, seeds and addresses."""
 
 import pytest
-from conftest import DUMMY_KEY
+from conftest import DEAD_UPSTREAM, DUMMY_KEY
 from standin import Call, Reply, StandIn
 
 SEND = """
@@ -77,6 +77,13 @@ def test_an_address_can_be_given_on_the_command_line(cli, model):
     run = record(cli, '    send(sys.argv[1], input="hi")', words=["{OPENAI_BASE_URL}/responses"])
     assert len(model.requests) == 1
     assert cli.ok("replay", run)["identical"]
+
+
+def test_a_client_that_expects_the_version_in_its_base_url_reaches_the_provider(cli, model):
+    cli.upstream(DEAD_UPSTREAM)
+    agent = '    send(os.environ["ANTHROPIC_BASE_URL"] + "/messages", messages=[])'
+    record(cli, agent, "--upstream", f"anthropic={model.url}")
+    assert [(request.path, request.status) for request in model.requests] == [("/v1/messages", 200)]
 
 
 def test_a_preset_must_exist_and_fit_the_command(cli):
