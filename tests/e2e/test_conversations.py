@@ -102,6 +102,21 @@ def test_concurrent_conversations_keep_their_identity_in_whatever_order_they_run
         assert conversations_of(cli, fork) == expected
 
 
+def test_conversations_that_open_in_another_order_after_the_fork_keep_their_numbers(cli, model):
+    run = record(
+        cli,
+        """
+        from client import converse
+
+        changed = "new" in converse("lead", lambda _: "old")
+        for task in "ba" if changed else "ab":
+            converse(task, lambda _: "old")
+        """,
+    )
+    fork = cli.ok("fork", run, "--at", 2, "--result", "new")["run"]
+    assert conversations_of(cli, fork) == {0: "lead(new, old)", 1: "a(old, old)", 2: "b(old, old)"}
+
+
 def test_each_upstream_gets_its_own_calls_and_its_own_key(cli, model):
     agent = """
         from client import converse, send

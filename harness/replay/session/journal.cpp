@@ -41,7 +41,7 @@ Journal::Journal(const Plan& plan, std::function<void(const Step&)> keep) : keep
     last_id_ = std::max(last_id_, step.id);
     if (step.ended > plan.fork_tick) continue;
     ticks_ = std::max(ticks_, step.ended + 2);
-    if (step.kind == StepKind::model) conversations_ = std::max(conversations_, step.conversation + 1);
+    if (step.kind == StepKind::model) conversations_.insert(step.conversation);
   }
 }
 
@@ -116,6 +116,11 @@ const Step* Journal::continued_by(const BodyPieces& pieces, const LastTurn& turn
     if (signs > best_signs) std::tie(best, best_signs) = std::pair(&head, signs);
   }
   return best;
+}
+
+int Journal::new_conversation(const Step* recorded) {
+  while (has_conversation(lowest_free_)) ++lowest_free_;
+  return *conversations_.insert(recorded != nullptr ? recorded->conversation : lowest_free_).first;
 }
 
 std::optional<Ask> Journal::claim(const std::function<bool(const Ask&)>& fits) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "harness/replay/plan.h"
@@ -46,7 +47,9 @@ class Journal {
 
   /// The last model step of the conversation that a request goes on with, or null if it opens one.
   [[nodiscard]] const Step* continued_by(const BodyPieces& pieces, const LastTurn& turn) const;
-  int new_conversation() { return conversations_++; }
+  [[nodiscard]] bool has_conversation(int number) const { return conversations_.contains(number); }
+  /// Takes the number of the recorded conversation that this step opened, or else the lowest that is free.
+  int new_conversation(const Step* recorded);
 
   /// Takes the call that an SDK or MCP call is, if a model asked for it.
   std::optional<Ask> claim_call(const std::string& name, const std::string& arguments);
@@ -65,7 +68,8 @@ class Journal {
   std::vector<Ask> asks_;
   int last_id_ = 0;
   int numbered_ = 0;
-  int conversations_ = 0;
+  std::set<int> conversations_;
+  int lowest_free_ = 0;
   std::int64_t ticks_ = 0;
 };
 

@@ -8,6 +8,8 @@
 namespace elsewise {
 namespace {
 
+constexpr int max_similar_openings = 16;
+
 bool has_endpoint(const Step& step, const Incoming& incoming) {
   return step.http.method == incoming.original.method &&
          step.http.dialect == (incoming.dialect != nullptr ? incoming.dialect->name() : "");
@@ -88,6 +90,21 @@ void Session::decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply
   answer_from(lock, journal_.at(id), reply);
 }
 
+/// The step after the fork that opened this conversation when it was recorded, or null. Concurrent
+/// conversations open in another order each time, and must keep their numbers.
+const Step* Session::recorded_opening(const Incoming& incoming, const BodyPieces& pieces) const {
+  if (plan_.recording == nullptr) return nullptr;
+  int tried = 0;
+  const auto is_free = [&](const Step& step) {
+    return has_endpoint(step, incoming) && step.http.base == 0 &&
+           !journal_.has_conversation(step.conversation) &&
+           (is_exactly(step, incoming) || ++tried <= max_similar_openings);
+  };
+  return script_.find_in_suffix(is_free, [&](const Step& step) {
+    return compare_request(step, incoming, pieces, pins_, plan_.todays_instructions);
+  });
+}
+
 Step Session::open_model_step(const Incoming& incoming, const BodyPieces& pieces, const LastTurn& turn,
                               const Step* previous) {
   const Dialect* dialect = incoming.dialect;
@@ -105,7 +122,8 @@ Step Session::open_model_step(const Incoming& incoming, const BodyPieces& pieces
   const Envelope envelope = envelope_of(*dialect, incoming.path, pieces);
   step.name = plan_.intervention.model.value_or(envelope.model);
   step.after = latest_;
-  step.conversation = previous != nullptr ? previous->conversation : journal_.new_conversation();
+  step.conversation = previous != nullptr ? previous->conversation
+                                          : journal_.new_conversation(recorded_opening(incoming, pieces));
   if (previous != nullptr) {
     step.input = turn.said;
     return step;

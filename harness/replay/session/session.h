@@ -120,6 +120,7 @@ class Session final : public Harness {
   // model_calls.cpp
   void decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply);
   const Step* take_exact(Incoming& incoming);
+  [[nodiscard]] const Step* recorded_opening(const Incoming& incoming, const BodyPieces& pieces) const;
   Step open_model_step(const Incoming& incoming, const BodyPieces& pieces, const LastTurn& turn,
                        const Step* previous);
   void answer_from(Lock& lock, const Step& step, HttpReply& reply);
