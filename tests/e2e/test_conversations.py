@@ -122,7 +122,8 @@ def test_each_upstream_gets_its_own_calls_and_its_own_key(cli, model):
         from client import converse, send
 
         def ask(_):
-            send("/v1/messages", {"messages": [{"role": "user", "content": "aside"}]}, base="ANTHROPIC_BASE_URL")
+            messages = [{"role": "user", "content": "aside"}]
+            send("/v1/messages", {"messages": messages}, base="ANTHROPIC_BASE_URL")
             return converse("judge", lambda _: "old", base="JUDGE_URL", key="JUDGE_API_KEY")
 
         converse("lead", ask)

@@ -16,8 +16,9 @@ THINKER = """
     import datetime
     system = f"It is {datetime.datetime.now().isoformat()}."
     messages = [{"role": "user", "content": [{"type": "image", "source": {"data": "AAAA"}}]}]
+    url = os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages"
     while True:
-        content = send(os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", system=system, messages=messages)["content"]
+        content = send(url, system=system, messages=messages)["content"]
         if content[-1]["type"] != "tool_use":
             break
         result = {"type": "tool_result", "tool_use_id": content[-1]["id"], "content": "old"}
