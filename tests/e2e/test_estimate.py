@@ -172,6 +172,12 @@ def test_every_method_undoes_confounding(estimate, options):
     assert covers(result["interval"], 2.5) and not covers(result["unadjusted"]["interval"], 2.5)
 
 
+def test_one_wild_covariate_does_not_carry_the_estimate(estimate):
+    log = confounded()
+    log["x"][0] = 1e9
+    assert estimate(log, "--adjust x,kind")["estimate"] == approx(2.5, abs=0.3)
+
+
 def test_segments_and_a_mix_follow_the_effect(estimate):
     segments = estimate(confounded(), "--adjust x --segment kind")["segments"]
     for segment, truth in zip(segments, (1, 4), strict=True):

@@ -162,10 +162,8 @@ Values outcomes_of(const Table& table, const std::string& factor) {
                     fmt::format("Say which is a success, as in --outcome 'I({}={})'.", column->name,
                                 column->levels.back()));
   }
-  for (const double value : column->numbers()) {
-    if (std::abs(value) > 1e30)
-      throw bad_input(fmt::format("the outcome '{}' holds {}; the limit is 1e30", factor, value));
-  }
+  static_cast<void>(column->numbers());
+  check_magnitudes(*column);
   if (!is_binary(column->values) && has_at_most(column->values, 1)) {
     throw refusal(fmt::format("the outcome '{}' never varies", factor), "Check that it is the right column.");
   }

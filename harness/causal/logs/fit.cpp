@@ -11,15 +11,23 @@
 namespace elsewise {
 namespace {
 
-Error no_overlap(const Gap& gap, std::size_t rows, const std::string& option) {
-  const std::size_t left = rows - gap.rows.size();
-  const std::string way_out = left == 0
-                                  ? "The covariates decide the treatment. Drop any that is only its cause or "
-                                    "its effect, or log both arms."
-                                  : fmt::format(
+Table without(const Table& table, const Gap& gap) {
+  return table.take(
+      rows_where(table.size(), [&](Row row) { return !std::ranges::binary_search(gap.rows, row); }));
+}
+
+bool leaves_both_arms(const Table& table, const Gap& gap) {
+  return !has_at_most(without(table.select({arm_column}), gap).column(arm_column).values, 1);
+}
+
+Error no_overlap(const Table& table, const Gap& gap, const std::string& option) {
+  const std::string way_out = leaves_both_arms(table, gap)
+                                  ? fmt::format(
                                         "Log both arms there, or add {} to leave such rows out ({} of {} "
                                         "here). The effect is then for the rest, a different population.",
-                                        option, gap.rows.size(), rows);
+                                        option, gap.rows.size(), table.size())
+                                  : "The covariates decide the treatment. Log both arms, or drop any "
+                                    "covariate that is not a common cause.";
   return refusal("no overlap: " + gap.description,
                  "No row shows what those would have done otherwise. " + way_out);
 }
@@ -27,11 +35,9 @@ Error no_overlap(const Gap& gap, std::size_t rows, const std::string& option) {
 Table with_overlap(Table table, const Question& question, bool exact) {
   if (!question.logged_propensity.empty()) return table;
   while (const auto gap = gap_in_covariates(table, question, exact)) {
-    if (!question.overlap_only || gap->rows.size() == table.size())
-      throw no_overlap(*gap, table.size(), "--overlap-only");
-    table = table.take(
-        rows_where(table.size(), [&](Row row) { return !std::ranges::binary_search(gap->rows, row); }));
-    check_both_arms(table, question);
+    if (!question.overlap_only || !leaves_both_arms(table, *gap))
+      throw no_overlap(table, *gap, "--overlap-only");
+    table = without(table, *gap);
   }
   return table;
 }
@@ -66,7 +72,7 @@ void check_propensities(const Study& study, const Values& chances) {
   const bool logged = !study.question.logged_propensity.empty();
   if (const auto gap = logged ? gap_in_logged(study, chances) : gap_in_propensities(study, chances)) {
     const double tried = study.question.trim.value_or(0);
-    throw no_overlap(*gap, study.size(), fmt::format("--trim {:g}", tried < 0.05 ? 0.05 : (tried + 0.5) / 2));
+    throw no_overlap(study.table, *gap, fmt::format("--trim {:g}", tried < 0.05 ? 0.05 : (tried + 0.5) / 2));
   }
 }
 

@@ -127,14 +127,14 @@ std::string portrait(const Study& study, const Rows& rows) {
     Cell these;
     for (const double value : values) all.add(value);
     for (const Row row : rows) these.add(values[row]);
-    if (all.squares == 0) continue;
+    const double distance = std::abs(these.mean - all.mean) / std::sqrt(all.squares / all.rows);
+    if (all.squares == 0 || distance < 0.5) continue;
     const bool high = these.mean > all.mean;
     const char* degree = is_binary(values) ? (high ? "" : "not ") : (high ? "high " : "low ");
-    traits.emplace_back(-std::abs(these.mean - all.mean) / std::sqrt(all.squares),
-                        degree + design.name(feature));
+    traits.emplace_back(-distance, degree + design.name(feature));
   }
   std::ranges::sort(traits);
-  if (traits.empty()) return "no one covariate";
+  if (traits.empty()) return "no covariate being high or low";
   return traits[0].second + (traits.size() > 1 ? " and " + traits[1].second : "");
 }
 

@@ -123,12 +123,21 @@ class Problem {
   [[nodiscard]] Values combine(Parts parts, std::size_t arm) const {
     const bool blends = learner_ == Learner::ensemble;
     const Rows own = rows_where(target_.size(), [&](Row row) { return is_in(arm, row); });
+    if (blends && link_ == Link::identity) keep_in_range(parts.linear);
     if (blends && arms_ == 1) return calibrated(std::move(parts), own);
     const double share = blends ? useful_share_of_trees(parts, own) : 1;
     for (Row row = 0; row < target_.size(); ++row) {
       parts.linear[row] = mean_at(link_, parts.linear[row] + share * parts.trees[row]);
     }
     return std::move(parts.linear);
+  }
+
+  /// A line would follow one outlying covariate to any height.
+  void keep_in_range(Values& predictions) const {
+    Interval seen{HUGE_VAL, -HUGE_VAL};
+    for (const double value : target_) seen = {std::fmin(seen.low, value), std::fmax(seen.high, value)};
+    for (double& value : predictions)
+      value = std::clamp(value, seen.low - seen.width(), seen.high + seen.width());
   }
 
   /// Shrinks both parts as far as the held-out rows ask, since noise in a propensity makes wild weights.

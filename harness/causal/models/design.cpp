@@ -32,6 +32,14 @@ void check_width(std::size_t width, const std::string& term) {
 
 }  // namespace
 
+void check_magnitudes(const Column& column) {
+  constexpr double largest = 1e30;
+  for (const double value : column.values) {
+    if (std::abs(value) > largest)
+      throw bad_input(fmt::format("'{}' holds {}; the limit is {}", column.name, value, largest));
+  }
+}
+
 void check_not_spoilt_numbers(const Column& column) {
   const std::size_t numeric = std::ranges::count_if(column.levels, looks_numeric);
   if (numeric < 5 || numeric * 5 < column.levels.size() * 4) return;
@@ -47,6 +55,7 @@ std::vector<Design::Feature> Design::features_of(const Table& table, const std::
                                                  bool every_level) {
   const auto column = evaluate(table, factor);
   if (table.has(factor)) check_not_spoilt_numbers(*column);
+  check_magnitudes(*column);
   const auto indicator = [&](double level) {
     return Feature{fmt::format("{}={}", column->name, column->spell(level)), {{column, level}}};
   };

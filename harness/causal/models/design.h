@@ -66,6 +66,9 @@ class Design {
   std::vector<Feature> features_;
 };
 
+/// Bad input for a number so large that sums of its powers would overflow.
+void check_magnitudes(const Column& column);
+
 /// Bad input for a text column that is mostly numbers, since a stray word would turn amounts into categories.
 void check_not_spoilt_numbers(const Column& column);
 

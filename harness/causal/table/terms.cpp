@@ -125,7 +125,10 @@ Terms split_terms(const Table& table, const std::vector<std::string>& lists) {
   return terms;
 }
 
-Terms factors_of(const Table& table, const std::string& term) { return split_outside(table, term, ':'); }
+Terms factors_of(const Table& table, const std::string& term) {
+  const Terms factors = split_outside(table, term, ':');
+  return factors.empty() ? Terms{term} : factors;
+}
 
 std::shared_ptr<const Column> evaluate(const Table& table, const std::string& factor) {
   const Factor parsed = parse_factor(table, factor);
