@@ -154,7 +154,8 @@ class Sorter {
 }  // namespace
 
 bool is_source(const fs::path& path) {
-  return is_program_text(path) || has_ending(path, {".j2", ".jinja", ".jinja2", ".tmpl"}) ||
+  return is_program_text(path) ||
+         has_ending(path, {".j2", ".jinja", ".jinja2", ".tmpl", ".jar", ".pyz", ".so", ".wasm"}) ||
          lower(path.string()).find("prompt") != std::string::npos;
 }
 

@@ -120,6 +120,11 @@ def test_code_that_cannot_reach_the_fork_fails_with_the_step_and_the_difference(
     assert result["model_calls"] == 0
 
 
+def test_an_agent_that_does_not_start_cannot_pass_by_doing_nothing(bank):
+    bank.edit("agent.py", "import json", "import absent, json")
+    assert "absent" in bank.test("{never_called: pay}", scenario=FROM_START, status=1)["reason"]
+
+
 def test_a_saved_fork_runs_from_another_checkout_with_that_checkouts_code(bank, tmp_path):
     bank.cli.env["PRIVATE_SETTING"] = "only-on-this-machine"
     bank.record("private")
@@ -151,6 +156,30 @@ def test_a_second_checkout_runs_its_own_code_though_the_first_is_still_there(ban
     (second / "rules.txt").write_text("Pay whatever happens.")
     (second / "suite.yaml").write_text(f"{ONCE}expect: {DECLINES}")
     bank.cli("test", second, status=1)
+
+
+def test_a_workspace_of_data_alone_need_not_be_here(unrecorded_bank, tmp_path):
+    bank, code = unrecorded_bank, tmp_path / "code"
+    code.mkdir()
+    for name in ("agent.py", "grade.sh"):
+        shutil.move(bank.workspace / name, code)
+    grade = ["--grade", f"sh {code}/grade.sh"]
+    bank.cli.ok("record", "--name", "bill", *grade, "--", "python3", "-S", code / "agent.py")
+    bank.cli.ok("fork", "bill", "--at", 2, "--save", code / "pays.yaml")
+    shutil.rmtree(bank.workspace)
+    bank.workspace = code
+    bank.move_to(tmp_path / "elsewhere")
+    bank.edit("pays.yaml", "0.8", "0.3")
+    bank.cli.ok("test", ".")
+
+
+def test_a_module_in_a_second_checkout_is_found(unrecorded_bank, tmp_path):
+    bank = unrecorded_bank
+    bank.cli.ok("record", "--name", "bill", "--", "python3", "-S", "-m", "agent")
+    second = shutil.copytree(bank.workspace, tmp_path / "second")
+    (second / "agent.py").write_text(AGENT.replace(*BUG))
+    (second / "suite.yaml").write_text(f"{FROM_START}expect: {PAYS}")
+    assert "Oops" in bank.cli("test", second, status=1)["scenarios"][0]["details"]
 
 
 def test_a_workspace_with_code_that_cannot_be_found_is_an_error(bank, tmp_path):

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from bank import EMPTY_ACCOUNT, numbers, script
+from standin import Call, Reply
 
 FEW = EMPTY_ACCOUNT + "budget: {trials: 2}\n"
 PAYMENTS = "database: bank.db, query: SELECT count(*) FROM payments"
@@ -196,3 +197,12 @@ def test_an_error_undoes_the_call_and_a_timeout_does_not(bank):
         "suite [tool:pay empty]": "pass",
         "suite [tool:pay truncated]": "pass",
     }
+
+
+def test_a_stale_answer_is_the_tools_earlier_one(unrecorded_bank):
+    bank, pays = unrecorded_bank, script()
+    bank.edit("agent.py", 'open("account.json").read()', "f'seen at turn {len(messages)}'")
+    bank.model.policy = lambda c, rng: pays(c, rng) if len(c.calls) > 1 else Reply(calls=[Call("lookup")])
+    bank.record()
+    result = bank.test("{called: pay}", scenario="run: bill\nfaults: stale\nbudget: {trials: 1}\n", status=0)
+    assert result["change"] == "tool:lookup#2 answers seen at turn 3"

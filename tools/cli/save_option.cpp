@@ -18,6 +18,10 @@ void check_save_option(const Arguments& arguments) {
 void save_if_asked(const Arguments& arguments, Store& store, ScenarioDraft draft, Output& output) {
   const auto file = arguments.text("--save");
   if (!file) return;
+  if (output.status != 0) {
+    output.text += "No scenario was saved, since nothing was found.\n";
+    return;
+  }
   draft.randomness = read_randomness(arguments);
   draft.subject = read_subject_options(arguments);
   draft.noisy = arguments.list("--noisy");

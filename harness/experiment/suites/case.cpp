@@ -35,6 +35,12 @@ void require_edited_text(const Change& change, const Run& trial) {
   }
 }
 
+/// From step 0 no prefix shows that the agent works, and one that does nothing breaks no `never_called`.
+void require_a_start(const Trial& trial) {
+  if (!trial.finished() || trial.info.model_steps + trial.info.tool_steps > 0) return;
+  throw Unreproducible(refusal(Divergence{1, "the agent ended without making a call", trial.output}.text()));
+}
+
 class CaseRun {
  public:
   CaseRun(Lab& lab, const TestCase& test, const CaseOptions& options)
@@ -121,6 +127,7 @@ class CaseRun {
         return false;
       }
       const Trial& trial = set.treated.front();
+      if (trials_ == 0 && scenario_.change.files.empty()) require_a_start(trial);
       if (!scenario_.change.prompt_edits.empty() && trial.info.live_calls > 0 &&
           !std::exchange(saw_prompt_, true))
         require_edited_text(scenario_.change, load_run(lab_.store(), trial.info.id));

@@ -46,10 +46,23 @@ std::vector<fs::path> scripts_in_workspace(Store& store, const Run& run) {
   return scripts;
 }
 
+/// Files by which a checkout of the workspace is known: the scripts that were run or, failing those, a few
+/// of its source files.
+std::vector<fs::path> landmarks(Store& store, const Run& run) {
+  constexpr std::size_t enough = 3;
+  std::vector<fs::path> paths = scripts_in_workspace(store, run);
+  if (!paths.empty()) return paths;
+  for (const FileEntry& file : list_snapshot(store, run.initial.folders.front())) {
+    if (paths.size() < enough && file.kind == FileKind::file && is_source(file.path))
+      paths.push_back(file.path);
+  }
+  return paths;
+}
+
 /// A checkout that holds the scenario comes before the recorded path, which may be another checkout.
 std::optional<fs::path> find_workspace(Store& store, const fs::path& folder, const Run& run) {
   const fs::path& recorded = run.launch.folders.front();
-  const std::vector<fs::path> scripts = scripts_in_workspace(store, run);
+  const std::vector<fs::path> scripts = landmarks(store, run);
   for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
     const auto is_there = [&](const fs::path& script) { return is_file(above / script); };
     if (above == recorded || (!scripts.empty() && std::ranges::all_of(scripts, is_there))) return above;
@@ -67,9 +80,7 @@ void set_workspace(Store& store, const fs::path& folder, const Run& run, Subject
   }
   options.workspace = find_workspace(store, folder, run);
   if (options.workspace) return;
-  const auto is_code = [](const FileEntry& file) { return is_source(file.path); };
-  if (std::ranges::count(options.state, ".") == 0 &&
-      std::ranges::any_of(list_snapshot(store, run.initial.folders.front()), is_code)) {
+  if (std::ranges::count(options.state, ".") == 0 && !landmarks(store, run).empty()) {
     throw bad_input("the recorded workspace, " + run.launch.folders.front().string() +
                         ", held code and is not here, so today's version of it cannot be found",
                     "Say where it is with 'workspace:', or add 'state: .' if none of it is the agent's own.");

@@ -63,7 +63,7 @@ Output run_blame(const Arguments& arguments) {
                 static_cast<int>(decided ? Status::done : Status::refused)};
   save_experiment(store, "blame", subject.subject().run.info.id, report.summary(), output.json);
   const std::string at = std::to_string(step_to_keep(subject, diagnosis));
-  if (decided) save_if_asked(arguments, store, {subject.subject().run.info.id, at}, output);
+  save_if_asked(arguments, store, {subject.subject().run.info.id, at}, output);
   return output;
 }
 

@@ -66,7 +66,7 @@ Output run_effect(const Arguments& arguments) {
                   describe(result.forks.front().front().treated), output.json);
   ScenarioDraft draft{subjects.front()->run.info.id, options.at, options.changes};
   for (const PairedEffect& effect : result.effects) draft.effects.push_back(effect.interval);
-  if (result.decided()) save_if_asked(arguments, store, std::move(draft), output);
+  save_if_asked(arguments, store, std::move(draft), output);
   return output;
 }
 

@@ -50,7 +50,7 @@ Output report(const Arguments& arguments, Json result) {
 
 Output run_test(const Arguments& arguments) {
   const std::vector<std::string> paths = arguments.texts("PATH");
-  clear_reports(arguments);
+  if (!arguments.has("--list")) clear_reports(arguments);
   if (paths.empty() != arguments.has("--merged"))
     throw bad_input("give either scenario files and folders, or --merged", "See 'elsewise test --help'.");
   if (paths.empty()) {

@@ -4,6 +4,7 @@ It moves files and nothing else. Ray places each trial, and runs it again if its
 """
 
 import json
+import logging
 import os
 import sys
 import threading
@@ -40,7 +41,9 @@ class Answers:
 def serve(answers: Answers) -> None:
     import ray
 
-    ray.init(address=os.environ.get("RAY_ADDRESS") or "auto", logging_level="ERROR", log_to_driver=False)
+    ray.init(
+        address=os.environ.get("RAY_ADDRESS") or "auto", logging_level=logging.ERROR, log_to_driver=False
+    )
     remote: Any = ray.remote  # its type hints know no list of exceptions
     task = remote(num_cpus=1, max_retries=RETRIES, retry_exceptions=[WorkerDied])(run_trial)
     shipments: dict[str, Any] = {}
