@@ -1,18 +1,14 @@
 """Opens and scrolls a store of 10,000 runs and a run of 5,000 steps in headless Chromium."""
 
 import json
-import os
 import random
 import statistics
-import subprocess
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from headless import chromium, viewing
 from playwright.sync_api import Browser
+from rig import BINARY, rig
 
-BINARY = os.environ.get("ELSEWISE_BINARY", "build/elsewise")
 RUNS, STEPS, REPEATS, FRAMES = 10_000, 5_000, 5, 300
 
 NOTE_FIRST_ROWS = """
@@ -68,25 +64,19 @@ def measure(browser: Browser, name: str, url: str) -> None:
 
 def main() -> None:
     rng = random.Random(0)
-    with tempfile.TemporaryDirectory() as temporary, chromium() as browser:
-        folder = Path(temporary)
-        env = {"HOME": temporary, "OPENAI_BASE_URL": "http://127.0.0.1:9/v1", "OPENAI_API_KEY": "dummy"}
-
-        def elsewise(*words: str) -> Any:
-            return json.loads(subprocess.check_output([BINARY, *words, "--json"], cwd=folder, env=env))
-
+    with rig() as bench, chromium() as browser:
         short = (json.dumps(conversation(rng, 1)) for _ in range(RUNS - 1))
-        (folder / "short.jsonl").write_text("\n".join(short))
-        (folder / "long.json").write_text(json.dumps(conversation(rng, STEPS // 2)))
-        elsewise("import", "short.jsonl")
-        long_run = elsewise("import", "long.json")["runs"][0]["run"]
-        elsewise("report", long_run, "-o", "long.html")
+        (bench.workspace / "short.jsonl").write_text("\n".join(short))
+        (bench.workspace / "long.json").write_text(json.dumps(conversation(rng, STEPS // 2)))
+        bench.elsewise("import", "short.jsonl")
+        long_run = bench.elsewise("import", "long.json")["runs"][0]["run"]
+        bench.elsewise("report", long_run, "-o", "long.html")
 
         print(f"{'':<16}{'rows':>7}  first (ms)  median (ms)  frame, median (ms)  frame, 99% (ms)")
-        with viewing(BINARY, folder, env) as url:
+        with viewing(BINARY, bench.workspace, bench.env) as url:
             measure(browser, "list of runs", url)
             measure(browser, "run, served", f"{url}#/run/{long_run}")
-        measure(browser, "run, as a file", (folder / "long.html").as_uri())
+        measure(browser, "run, as a file", (bench.workspace / "long.html").as_uri())
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "support/json.h"
+#include "support/text.h"
 
 namespace elsewise::viewer {
 
@@ -15,9 +16,15 @@ inline Json parse_shallow(const std::string& text, const std::string& source) {
     if (depth > max_depth) throw bad_input(source + " is nested too deeply");
     return true;
   };
-  Json json = Json::parse(text, limit_depth, false);
-  if (!json.is_object()) throw bad_input(source + " is not one JSON object in UTF-8");
-  return json;
+  const std::string fault = source + " is not one JSON object in UTF-8";
+  try {
+    Json json = Json::parse(text, limit_depth);
+    if (!json.is_object()) throw bad_input(fault);
+    return json;
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    throw bad_input(fault + ": " + excerpt(cause.substr(cause.find(']') + 1), 160));
+  }
 }
 
 }  // namespace elsewise::viewer

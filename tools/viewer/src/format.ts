@@ -12,9 +12,14 @@ export const level = (share: number): string => fixed(share, { style: "percent",
 export const figure = (value: number): string => fixed(value, { maximumSignificantDigits: 4 });
 export const signed = (value: number): string =>
   fixed(value, { maximumSignificantDigits: 4, signDisplay: "exceptZero" });
-/** A difference of two rates, in percentage points. */
-export const points = (difference: number): string =>
-  fixed(100 * difference, { minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" });
+/** A difference of two rates, in percentage points. One between rare events is not rounded to nothing. */
+export function points(difference: number): string {
+  const isTiny = Math.abs(difference) > 1e-9 && Math.abs(difference) < 0.001;
+  const digits = isTiny
+    ? { maximumSignificantDigits: 2 }
+    : { minimumFractionDigits: 1, maximumFractionDigits: 1 };
+  return fixed(100 * difference, { ...digits, signDisplay: "exceptZero" });
+}
 /** For an axis, whose ticks are round. */
 export const tick = (format: (value: number) => string) => (value: number) =>
   format(value).replace(/\.0$/, "");

@@ -9,7 +9,9 @@ export const colours = {
   ground: "var(--surface)",
 };
 
-/** Draws a plot as wide as its place. `label` says in words what it shows. */
+const narrowest = 440;
+
+/** Draws a plot as wide as its place, which scrolls if it is too narrow. `label` says in words what it shows. */
 export function Chart({ label, options }: { label: string; options: PlotOptions }) {
   const box = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
@@ -20,7 +22,14 @@ export function Chart({ label, options }: { label: string; options: PlotOptions 
   }, []);
   useLayoutEffect(() => {
     if (width === 0) return;
-    const drawing = plot({ width, height: 220, marginTop: 28, marginBottom: 40, figure: false, ...options });
+    const drawing = plot({
+      width: Math.max(width, narrowest),
+      height: 220,
+      marginTop: 28,
+      marginBottom: 40,
+      figure: false,
+      ...options,
+    });
     // The page's policy allows no style sheet but its own.
     drawing.querySelector("style")?.remove();
     box.current?.replaceChildren(drawing);
