@@ -18,12 +18,12 @@ def verifier_log(target: str, rows: int, seed: int) -> tuple[Columns, float]:
 def main() -> None:
     everyone, compliers = partial(verifier_log, "ate"), partial(verifier_log, "late")
     cases = [
-        Case("covariates alone", 10_000, everyone, ADJUSTED),
-        Case("one proxy as a covariate", 10_000, everyone, f"{ADJUSTED},proxy_w"),
-        Case("proxies, doubly robust", 10_000, everyone, PROXIES),
-        Case("proxies, 2SLS", 10_000, everyone, f"{PROXIES} --proxy-method 2sls"),
-        Case("instrument, Wald", 10_000, compliers, f"{PLAIN} --instrument flag"),
-        Case("instrument, doubly robust", 10_000, compliers, f"{ADJUSTED} --instrument flag"),
+        Case("covariates alone", 3000, everyone, ADJUSTED),
+        Case("one proxy as a covariate", 3000, everyone, f"{ADJUSTED},proxy_w"),
+        Case("proxies, doubly robust", 3000, everyone, PROXIES),
+        Case("proxies, 2SLS", 3000, everyone, f"{PROXIES} --proxy-method 2sls"),
+        Case("instrument, Wald", 3000, compliers, f"{PLAIN} --instrument flag"),
+        Case("instrument, doubly robust", 3000, compliers, f"{ADJUSTED} --instrument flag"),
         Case("instrument, Wald, small log", 400, compliers, f"{PLAIN} --instrument flag"),
     ]
     measure(cases, __doc__)

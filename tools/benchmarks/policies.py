@@ -68,8 +68,8 @@ def main() -> None:
     steps = f"{decisions} --episode episode --probability p --target 1=target --adjust s"
     ranking = "policy --reward r --query q --rank shown --target-rank new"
     cases = [
-        Case("verifier log, logged probabilities", 5000, verifier_rule, f"{verifier} --logging 1=p1"),
-        Case("verifier log, fitted probabilities", 5000, verifier_rule, f"{verifier} --adjust {COVARIATES}"),
+        Case("verifier log, logged probabilities", 3000, verifier_rule, f"{verifier} --logging 1=p1"),
+        Case("verifier log, fitted probabilities", 3000, verifier_rule, f"{verifier} --adjust {COVARIATES}"),
         Case("tickets, sparse strata", 200, tickets, f"{decisions} --always 1 --adjust high"),
         Case("rare clicks, heavy weights", 5000, rare_clicks, f"{decisions} --uniform --probability p"),
         Case("episodes of five steps", 2500, episodes, steps),

@@ -1,5 +1,6 @@
 #include "harness/causal/instruments/anderson_rubin.h"
 
+#include <algorithm>
 #include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/tools/roots.hpp>
 #include <numbers>

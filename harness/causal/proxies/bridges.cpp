@@ -1,5 +1,6 @@
 #include "harness/causal/proxies/bridges.h"
 
+#include <algorithm>
 #include <optional>
 #include <unsupported/Eigen/NonLinearOptimization>
 
