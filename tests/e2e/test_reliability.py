@@ -88,7 +88,7 @@ def test_a_full_disk_stops_the_agent_and_keeps_every_answered_step(rig):
     rig.write_agent(COUNTING)
     with start_recording(rig, preexec_fn=limit_files) as process:
         printed = process.stdout.read()
-    assert process.returncode == 2
+    assert process.returncode == 3
     assert len(rig.steps("cut")) >= len(printed) - len(printed.lstrip(b".")) > 0
     rig.cli.ok("verify")
 
