@@ -14,7 +14,8 @@ bool is_virtual_environment(int folder, const std::string& name) {
 }  // namespace
 
 Treatment treatment_by_name(std::string_view name) {
-  if (name == "__pycache__") return Treatment::debris;
+  // Python remakes what is in __pycache__. The folder itself stays, so that a listing looks the same.
+  if (name.ends_with(".pyc") && name.find(".cpython-") != std::string_view::npos) return Treatment::debris;
   const bool is_dotenv = name == ".env" || (name.starts_with(".env.") && name != ".env.example");
   return is_dotenv || name == ".elsewise" || name == "node_modules" ? Treatment::left_out
                                                                     : Treatment::captured;

@@ -7,9 +7,11 @@
 
 #include "harness/experiment/cluster/executor.h"
 #include "harness/replay/agent/interrupt.h"
+#include "harness/replay/launch.h"
 #include "harness/replay/workspace_secrets.h"
 #include "harness/run/run_store.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace elsewise {
 namespace {
@@ -21,6 +23,25 @@ constexpr int max_broken_from_the_start = 3;
 bool is_recorded_tool(const Run& run, const std::string& name) {
   return std::ranges::any_of(
       run.steps, [&](const Step& s) { return s.kind == StepKind::tool && s.name == name && !s.is_error; });
+}
+
+/// What the trial printed or was told that shows it running into the sandbox, where the recording never did.
+std::optional<std::string> sandbox_failure(const Run& recording, const Rerun& rerun) {
+  const auto shows = [](const Step& step) {
+    return step.kind == StepKind::tool && blames_sandbox(step.result);
+  };
+  if (std::ranges::any_of(recording.steps, shows)) return std::nullopt;
+  for (const Step& step : rerun.run.steps) {
+    if (step.source == Source::live && shows(step)) return step.name + ": " + excerpt(step.result, 200);
+  }
+  if (rerun.run.info.exit_status != 0 && blames_sandbox(rerun.output)) return std::string(trim(rerun.output));
+  return std::nullopt;
+}
+
+void mark_broken(RunInfo& info, std::string problem) {
+  info.ending = Ending::broken;
+  info.problem = std::move(problem);
+  info.outcome.reset();
 }
 
 Error cannot_work_here(const std::string& tool, const std::string& host, const std::string& evidence) {
@@ -61,6 +82,8 @@ const Subject& Lab::prepare(Run run, const SubjectOptions& options) {
   Subject made = make_subject(site_, std::move(run), options);
   std::unique_lock lock(mutex_);
   Subject& subject = subjects_.emplace_back(std::move(made));
+  for (const std::string& name : changed_variables(subject.setting.launch))
+    notes_.changed_variables.insert(name);
   lock.unlock();
   if (options.grade) {
     const auto problem = in_lane([&](Lane& lane) { return lane.regrade(subject.setting, subject.run); });
@@ -88,8 +111,8 @@ Rehearsal Lab::rehearse_plan(const Subject& subject, const Plan& plan) {
     Rerun rerun = lane.run(subject.setting, plan);
     return rerun.warmed_up ? lane.run(subject.setting, plan) : rerun;
   };
-  Rehearsal rehearsal =
-      rehearse(site_.store, subject.run, [&] { return in_lane(twice_if_warm); }, options_.noisy);
+  Rehearsal rehearsal = rehearse(site_.store, subject.run, [&] { return in_lane(twice_if_warm); },
+                                 {options_.noisy, subject.todays_code});
   const std::lock_guard lock(mutex_);
   notes_.noisy.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
   notes_.drift.insert(rehearsal.drift.begin(), rehearsal.drift.end());
@@ -140,11 +163,14 @@ void Lab::judge_check(const Subject& subject, int at, const Plan& plan, const Re
                     "simply vary, pass --noisy {}.",
                     answer.tool));
   }
-  if (rehearsal.outcome_changed && run.info.outcome->passed && rehearsal.changed.empty() &&
-      !subject.todays_code) {
-    throw refusal("the recorded run passed, but the same run never passes in the sandbox\n" +
-                      (rehearsal.outcome ? rehearsal.outcome->detail : ""),
-                  "The grader may need the network, or a file outside the workspace.");
+  // A changed tool explains a changed end, and a grader that now passes a failed run may be flaky.
+  const bool ends_otherwise = !rehearsal.changed_files.empty() || rehearsal.exit_status_changed ||
+                              (rehearsal.outcome_changed && run.info.outcome->passed);
+  if (ends_otherwise && rehearsal.changed.empty() && !subject.todays_code) {
+    throw refusal(
+        fmt::format("a fork at step {} cannot be reproduced: {}", at, rehearsal.difference(run)->text()),
+        "The agent or its grader may depend on files outside the workspace: record with --folder DIR. For a "
+        "file that simply varies, pass --noisy FILE.");
   }
 }
 
@@ -180,13 +206,12 @@ Rerun Lab::attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal
     Rerun rerun = in_lane([&](Lane& lane) { return lane.run(subject.setting, plan); });
     RunInfo& info = rerun.run.info;
     info.live_calls = calls += info.live_calls;
-    if (interrupted()) info.ending = Ending::interrupted;
+    if (interrupted() || (upstreams_.meter().ran_out() && info.ending == Ending::broken))
+      info.ending = Ending::interrupted;
     for (const auto& [host, tool] : rerun.findings.blocked_live) {
       if (rehearsal.harmless_hosts.contains(host)) continue;
       if (is_recorded_tool(subject.run, tool)) throw cannot_work_here(tool, host, "");
-      info.ending = Ending::broken;
-      info.problem = fmt::format("{} tried to reach {}, which is not open", tool, host);
-      info.outcome.reset();
+      mark_broken(info, fmt::format("{} tried to reach {}, which is not open", tool, host));
       return rerun;
     }
     const bool broke = info.ending == Ending::broken || info.ending == Ending::diverged;
@@ -253,6 +278,14 @@ Rerun Lab::carry_out(const Subject& subject, const TrialSpec& spec, const Trial*
   Rerun rerun = attempt(subject, std::move(plan), check_fork(subject, spec.at));
   RunInfo& info = rerun.run.info;
   if (info.ending == Ending::interrupted) return rerun;
+  // A single fork is there to be looked at. In an experiment the sandbox's doing must not count as the
+  // agent's.
+  if (const auto failure = spec.kind == RunKind::trial && options_.sandbox
+                               ? sandbox_failure(subject.run, rerun)
+                               : std::nullopt) {
+    mark_broken(info,
+                "the trial ran into the sandbox; record with --folder DIR, or pass --open-host. " + *failure);
+  }
   // An agent that was to declare its outcome and crashed first has failed.
   if (info.ending == Ending::exited && !info.outcome && subject.run.info.outcome) {
     info.outcome = Outcome{.detail = "the agent ended without declaring an outcome"};

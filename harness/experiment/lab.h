@@ -70,6 +70,7 @@ struct LabNotes {
   bool dropped_thinking = false;
   std::set<std::string> noisy;
   std::set<std::string> changed;  // tools that steadily answer otherwise than they did
+  std::set<std::string> changed_variables;
   std::set<std::string> blocked_hosts;
   std::map<int, std::string> drift;
 };

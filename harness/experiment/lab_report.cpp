@@ -29,6 +29,10 @@ ReceiptLine interference_line(const LabOptions& options, const LabNotes& notes) 
     return {Standing::unresolved,
             "trials shared " + listed(options.open_hosts) + ", whose state was not restored"};
   }
+  if (!notes.changed_variables.empty()) {
+    return {Standing::unresolved, "trials were isolated, but these variables are not as recorded: " +
+                                      listed(notes.changed_variables)};
+  }
   if (!notes.changed.empty()) {
     return {Standing::unresolved,
             "trials were isolated, but these tools no longer answer as they did, so some state "
@@ -59,6 +63,7 @@ Json lab_json(Lab& lab) {
       {"dropped_thinking", notes.dropped_thinking},
       {"noisy", notes.noisy},
       {"changed_tools", notes.changed},
+      {"changed_variables", notes.changed_variables},
       {"blocked_hosts", notes.blocked_hosts},
       {"drift", drift}};
 }
@@ -80,6 +85,8 @@ std::string lab_text(Lab& lab) {
       counted(notes.stopped_by_limits, "trial") + " reached the step or time limit and counted as failed.");
   say(!notes.noisy.empty(), "Noisy, varying from one rerun to the next: " + listed(notes.noisy) + ".");
   say(!notes.changed.empty(), "Answering otherwise than when recorded: " + listed(notes.changed) + ".");
+  say(!notes.changed_variables.empty(),
+      "Set otherwise than when recorded, and used as set now: " + listed(notes.changed_variables) + ".");
   say(!notes.drift.empty(), "Dates or ids moved in " +
                                 counted(static_cast<long long>(notes.drift.size()), "recorded request") +
                                 ".");

@@ -19,64 +19,104 @@ constexpr int max_tries = 6;
 constexpr std::size_t max_masked_file_bytes = 1 << 20;
 constexpr const char* the_outcome = "the outcome";
 
-/// What differed from the recording: a step's answer, a final file, or the outcome.
-using Observable = std::variant<int, fs::path, std::monostate>;
+constexpr const char* the_exit_status = "the exit status";
+
+/// What differed from the recording: a step's answer, a final file, or one of the two above.
+using Observable = std::variant<int, fs::path, std::string_view>;
 using Differences = std::map<Observable, std::string>;
 
+/// Wider than `blames_sandbox`, since here the same call is known to have worked outside.
 bool reads_like_sandbox_failure(const std::string& text) {
-  constexpr std::array phrases = {"read-only file system",  "readonly database", "network is unreachable",
-                                  "connection refused",     "name resolution",   "permission denied",
-                                  "econnrefused",           "enetunreach",       "erofs",
-                                  "operation not permitted"};
+  constexpr std::array phrases = {"connection refused", "econnrefused", "name resolution",
+                                  "permission denied", "operation not permitted"};
   const std::string lowered = lower(text);
-  return std::ranges::any_of(phrases,
-                             [&](const char* phrase) { return lowered.find(phrase) != std::string::npos; });
+  return blames_sandbox(text) || std::ranges::any_of(phrases, [&](const char* phrase) {
+           return lowered.find(phrase) != std::string::npos;
+         });
 }
 
 const Step& step_numbered(const Run& run, int number) {
   return *std::ranges::find(run.steps, number, &Step::number);
 }
 
-/// A difference in volatile text alone is none, but its tool or file is named in `drifting`.
-Differences differences_in(Store& store, const Run& recording, const Rerun& rerun,
-                           std::set<std::string>& drifting) {
-  Differences found;
-  for (const auto& [number, answer] : rerun.findings.other_answers) {
-    const Step& step = step_numbered(recording, number);
-    std::string steady = without_volatile(answer.text);
-    if (steady == without_volatile(step.result) && answer.is_error == step.is_error) {
-      drifting.insert(step.name);
-    } else {
-      found[number] = std::move(steady);
-    }
-  }
-  const bool ran_to_end = recording.info.ending == Ending::exited;
-  for (std::size_t i = 0; ran_to_end && i < recording.final.folders.size(); ++i) {
-    const Hash& before = recording.final.folders[i];
-    const Hash& now = rerun.run.final.folders[i];
-    for (const FileChange& change : diff_snapshots(store, before, now)) {
-      const fs::path name = i == 0 ? change.path : recording.launch.folders[i] / change.path;
-      const auto old_bytes = read_snapshot_file(store, before, change.path);
-      const auto new_bytes = read_snapshot_file(store, now, change.path);
-      const bool comparable =
-          old_bytes && new_bytes && new_bytes->size() < max_masked_file_bytes && old_bytes != new_bytes;
-      if (comparable && change.kind == FileKind::file &&
-          without_volatile(*old_bytes) == without_volatile(*new_bytes)) {
-        drifting.insert(name);
-      } else if (change.kind != FileKind::folder) {
-        found[name] = sha256(new_bytes.value_or("")).hex();
-      }
-    }
-  }
-  const auto passed = [](const RunInfo& info) { return info.outcome && info.outcome->passed; };
-  if (ran_to_end && recording.info.outcome && passed(recording.info) != passed(rerun.run.info))
-    found[std::monostate()] = "";
-  return found;
+/// Git's own files hold inode numbers and times, and a log holds process ids; neither is the agent's work.
+bool is_bookkeeping(const fs::path& file) {
+  return file.extension() == ".log" || std::ranges::find(file, ".git") != file.end();
 }
+
+/// Sets reruns beside the recording.
+struct Comparer {
+  Store& store;
+  const Run& recording;
+  const Tolerance& tolerance;
+  std::set<std::string> drifting;  // tools and files in which only volatile text moved
+
+  /// The part of a text that should not vary, or nothing if that is as it was recorded.
+  std::optional<std::string> steady_difference(const std::string& name, std::string_view recorded,
+                                               std::string_view now) {
+    std::string steady = without_volatile(now);
+    if (steady != without_volatile(recorded) ||
+        (tolerance.code_may_differ && has_another_fixed_date(recorded, now)))
+      return steady;
+    drifting.insert(name);
+    return std::nullopt;
+  }
+
+  void add_files(std::size_t folder, const Rerun& rerun, Differences& found) {
+    const Hash& before = recording.final.folders[folder];
+    const Hash& now = rerun.run.final.folders[folder];
+    for (const FileChange& change : diff_snapshots(store, before, now)) {
+      if (change.kind == FileKind::folder || is_bookkeeping(change.path)) continue;
+      const fs::path name = folder == 0 ? change.path : recording.launch.folders[folder] / change.path;
+      const auto old_bytes = read_snapshot_file(store, before, change.path);
+      auto new_bytes = read_snapshot_file(store, now, change.path);
+      if (change.kind == FileKind::file && old_bytes && new_bytes && old_bytes != new_bytes &&
+          new_bytes->size() < max_masked_file_bytes) {
+        new_bytes = steady_difference(name, *old_bytes, *new_bytes);
+        if (!new_bytes) continue;
+      }
+      found[name] = new_bytes ? sha256(*new_bytes).hex() : "";
+    }
+  }
+
+  Differences operator()(const Rerun& rerun) {
+    Differences found;
+    for (const auto& [number, answer] : rerun.findings.other_answers) {
+      const Step& step = step_numbered(recording, number);
+      const auto steady = answer.is_error == step.is_error
+                              ? steady_difference(step.name, step.result, answer.text)
+                              : answer.text;
+      if (steady) found[number] = *steady;
+    }
+    const RunInfo& then = recording.info;
+    const RunInfo& now = rerun.run.info;
+    if (then.ending != Ending::exited || now.ending != Ending::exited) return found;
+    for (std::size_t i = 0; i < recording.final.folders.size(); ++i) add_files(i, rerun, found);
+    if (then.exit_status != now.exit_status)
+      found[std::string_view(the_exit_status)] = std::to_string(now.exit_status);
+    // A grader that asks a model is not run to its end in a rehearsal.
+    const bool comparable = then.outcome && (now.outcome || !has_grader(rerun.run.launch));
+    if (comparable && then.outcome->passed != (now.outcome && now.outcome->passed))
+      found[std::string_view(the_outcome)] = "";
+    return found;
+  }
+};
 
 std::string name_of(const Run& recording, const Observable& what) {
   if (const int* number = std::get_if<int>(&what)) return step_numbered(recording, *number).name;
-  return std::holds_alternative<fs::path>(what) ? std::get<fs::path>(what).string() : the_outcome;
+  const fs::path* file = std::get_if<fs::path>(&what);
+  return file != nullptr ? file->string() : std::string(std::get<std::string_view>(what));
+}
+
+/// What varies together: calls of a tool with the same arguments, and a file that is there or not with the
+/// others of its type in its folder, as when its name is random. A shell is not noisy because `date` is.
+std::string source_of(const Run& recording, const Observable& what, const Differences& first) {
+  if (const int* number = std::get_if<int>(&what))
+    return name_of(recording, what) + step_numbered(recording, *number).arguments;
+  const fs::path* file = std::get_if<fs::path>(&what);
+  if (file != nullptr && (!first.contains(what) || first.at(what).empty()))
+    return (file->parent_path() / "*").string() + file->extension().string();
+  return name_of(recording, what);
 }
 
 std::optional<Divergence> divergence_of(const Run& recording, const Rerun& rerun) {
@@ -123,6 +163,8 @@ std::optional<Divergence> Rehearsal::difference(const Run& recording) const {
     return Divergence{first.step, fmt::format("{} answers differently{}\n{}", first.tool, host, first.diff)};
   }
   if (divergence) return divergence;
+  if (exit_status_changed)
+    return Divergence{0, "every step matched, but the agent's exit status differs", output};
   if (!changed_files.empty()) {
     return Divergence{
         0, fmt::format(
@@ -134,46 +176,50 @@ std::optional<Divergence> Rehearsal::difference(const Run& recording) const {
         0, fmt::format("every step matched, but the run no longer {}\n{}",
                        recording.info.outcome->passed ? "passes" : "fails", outcome ? outcome->detail : "")};
   }
-  if (exit_status_changed) return Divergence{0, "every step matched, but the agent's exit status differs"};
+
   return std::nullopt;
 }
 
 Rehearsal rehearse(Store& store, const Run& recording, const std::function<Rerun()>& rerun,
-                   const std::vector<std::string>& declared_noisy) {
+                   const Tolerance& tolerance) {
   const Rerun first = rerun();
   Rehearsal result{.divergence = divergence_of(recording, first),
                    .drift = first.findings.drift,
-                   .outcome = first.run.info.outcome};
-  result.exit_status_changed =
-      recording.info.ending == Ending::exited && first.run.info.exit_status != recording.info.exit_status;
-  // Kept apart until the end: a shell that stamps every answer may also have stopped working.
-  std::set<std::string> drifting;
-  Differences steady = differences_in(store, recording, first, drifting);
-  if (result.divergence)
-    std::erase_if(steady, [](const auto& entry) { return !std::holds_alternative<int>(entry.first); });
+                   .outcome = first.run.info.outcome,
+                   .output = first.output};
+  Comparer compare{store, recording, tolerance};
+  const Differences at_first = compare(first);
+  Differences steady = at_first;
   // A tool that cannot work here has changed, however its error varies.
-  const auto fails_here = [&](const Observable& what) {
-    const int* number = std::get_if<int>(&what);
-    return number != nullptr && changed_answer(step_numbered(recording, *number), first.findings).now_fails;
+  const auto is_undecided = [&](const auto& entry) {
+    const int* number = std::get_if<int>(&entry.first);
+    return number == nullptr || !changed_answer(step_numbered(recording, *number), first.findings).now_fails;
   };
-  const auto is_undecided = [&](const auto& entry) { return !fails_here(entry.first); };
+  std::set<std::string> varying;
   for (int tries = 1;; ++tries) {
     std::erase_if(steady, [&](const auto& entry) {
       const std::string name = name_of(recording, entry.first);
-      if (std::ranges::find(declared_noisy, name) != declared_noisy.end()) result.noisy.insert(name);
-      return result.noisy.contains(name) && is_undecided(entry);
+      const bool is_noisy =
+          is_undecided(entry) && (varying.contains(source_of(recording, entry.first, at_first)) ||
+                                  std::ranges::find(tolerance.noisy, name) != tolerance.noisy.end());
+      if (is_noisy) result.noisy.insert(name);
+      return is_noisy;
     });
     if (tries == max_tries || result.divergence || std::ranges::none_of(steady, is_undecided)) break;
     const Rerun next = rerun();
     result.divergence = divergence_of(recording, next);
     if (result.divergence) break;
-    const Differences again = differences_in(store, recording, next, drifting);
-    for (const auto& [what, value] : steady) {
-      if (!again.contains(what) || again.at(what) != value) result.noisy.insert(name_of(recording, what));
+    const Differences again = compare(next);
+    for (const auto& [what, value] : at_first) {
+      if (!again.contains(what) || again.at(what) != value)
+        varying.insert(source_of(recording, what, at_first));
+    }
+    for (const auto& [what, value] : again) {
+      if (!at_first.contains(what)) varying.insert(source_of(recording, what, at_first));
     }
   }
 
-  result.noisy.merge(drifting);
+  result.noisy.merge(compare.drifting);
   for (const auto& [host, tools] : first.findings.blocked) result.harmless_hosts.insert(host);
   for (const auto& [what, value] : steady) {
     if (const int* number = std::get_if<int>(&what)) {
@@ -181,7 +227,8 @@ Rehearsal rehearse(Store& store, const Run& recording, const std::function<Rerun
       result.harmless_hosts.erase(result.changed.back().blocked_host);
     }
     if (const auto* file = std::get_if<fs::path>(&what)) result.changed_files.push_back(*file);
-    result.outcome_changed |= std::holds_alternative<std::monostate>(what);
+    result.outcome_changed |= name_of(recording, what) == the_outcome;
+    result.exit_status_changed |= name_of(recording, what) == the_exit_status;
   }
   return result;
 }

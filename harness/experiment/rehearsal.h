@@ -39,6 +39,7 @@ struct Rehearsal {
   bool outcome_changed = false;
   bool exit_status_changed = false;
   std::optional<Outcome> outcome;
+  std::string output;                    // the end of what the agent printed
   std::set<std::string> harmless_hosts;  // tried in vain, with no effect on any answer
 
   /// The tools that steadily answer otherwise than they did, and "the outcome" if that has changed.
@@ -47,8 +48,12 @@ struct Rehearsal {
   [[nodiscard]] std::optional<Divergence> difference(const Run& recording) const;
 };
 
-/// `declared_noisy` names tools and files that the user knows to vary.
+struct Tolerance {
+  std::vector<std::string> noisy;  // tools and files that the user knows to vary
+  bool code_may_differ = false;    // then a date that has moved, and not to today, may have been edited
+};
+
 Rehearsal rehearse(Store& store, const Run& recording, const std::function<Rerun()>& rerun,
-                   const std::vector<std::string>& declared_noisy);
+                   const Tolerance& tolerance);
 
 }  // namespace elsewise

@@ -60,6 +60,7 @@ Subject make_subject(const Site& site, Run run, const SubjectOptions& options) {
   const fs::path& workspace = setting.originals.front();
   launch.command = options.agent.value_or(launch.command);
   learn_from_workspace(secrets, workspace);
+  site.upstreams.fall_back_on(dotenv_of(workspace));
   if (options.grade) launch.grade = secrets.hidden(*options.grade);
   launch.seal = seal_of(launch);
   setting.time_limit =
@@ -77,9 +78,12 @@ Subject make_subject(const Site& site, Run run, const SubjectOptions& options) {
     launch.exclude.push_back(path);
     setting.left_out.push_back({workspace / path, launch.folders.front() / path});
   }
-  if (const auto script = options.grade ? script_named_by(*options.grade, workspace) : std::nullopt;
-      script && !changed_by_run(store, run).contains(*script)) {
-    setting.grader_script = {*script, secrets.hidden(read_file(workspace / *script))};
+  if (options.grade) {
+    const std::set<fs::path> agents_work = changed_by_run(store, run);
+    for (const fs::path& file : grader_files_in(*options.grade, workspace)) {
+      if (!agents_work.contains(file))
+        setting.grader_files[file] = secrets.hidden(read_file(workspace / file));
+    }
   }
   subject.fingerprint = fingerprint(run, setting, site.upstreams);
   subject.run = std::move(run);

@@ -79,7 +79,7 @@ std::string fingerprint(const Run& run, const Setting& setting, const Upstreams&
   std::set<std::string> stamps = {command_line(setting.launch.command), setting.launch.grade,
                                   run.initial.folders.front().hex()};
   for (const auto& [name, value] : today.variables) stamps.insert(name + '=' + value);
-  if (setting.grader_script) stamps.insert(setting.grader_script->second);
+  for (const auto& [path, content] : setting.grader_files) stamps.insert(path.string() + content);
 
   const fs::path& workspace = setting.originals.front();
   std::set<fs::path> source_folders;

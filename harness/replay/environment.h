@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "harness/replay/agent/process.h"
 #include "harness/run/run.h"
 #include "snapshots/workspace.h"
 
@@ -18,10 +19,14 @@ class Environment {
   std::vector<Hash> capture();
   /// `open_files`, if given, lists the files that a running agent holds, under the names in `seen_as`.
   void restore(const std::vector<Hash>& snapshots,
-               const std::function<std::vector<fs::path>()>& open_files = {},
+               const std::function<std::vector<OpenFile>()>& open_files = {},
                const std::vector<fs::path>& seen_as = {});
 
  private:
+  void rewrite_logs(const Hash& snapshot, const fs::path& seen_as, const std::vector<OpenFile>& open);
+
+  Store& store_;
+  const Secrets& secrets_;
   std::vector<std::unique_ptr<Workspace>> folders_;
 };
 

@@ -28,38 +28,48 @@ std::optional<double> last_line_number(std::string_view output) {
 std::optional<std::string> grade(Run& run, const RunGrader& run_grader, const Secrets& secrets) {
   const std::string& command = run.launch.grade;
   if (command == "exit") run.info.outcome = Outcome{.passed = run.info.exit_status == 0};
-  if (command.empty() || command == "exit") return std::nullopt;
+  if (!has_grader(run.launch)) return std::nullopt;
   run.info.outcome.reset();
   const ShellResult result = run_grader(command, dump(run_json(run)));
   const std::string printed = secrets.hidden(std::string(trim(result.output + result.errors)));
   const std::string detail = printed.substr(printed.size() - std::min(printed.size(), detail_bytes));
   if (!result.status) return "the grader did not finish\n" + detail;
   const bool signalled = *result.status > 128 && *result.status <= 128 + 64;
-  if ((*result.status >= first_broken_status && *result.status < 128) || signalled ||
-      result.errors.starts_with("bwrap: ")) {
+  if ((*result.status >= first_broken_status && *result.status < 128) || signalled) {
     return fmt::format("the grader broke, with status {}\n{}", *result.status, detail);
   }
   run.info.outcome = Outcome{*result.status == 0, last_line_number(result.output), detail};
   return std::nullopt;
 }
 
-std::optional<fs::path> script_named_by(const std::string& command, const fs::path& workspace) {
+bool has_grader(const Launch& launch) { return !launch.grade.empty() && launch.grade != "exit"; }
+
+std::vector<fs::path> grader_files_in(const std::string& command, const fs::path& workspace) {
   constexpr std::array<std::string_view, 8> extensions = {".py", ".sh", ".js", ".mjs",
                                                           ".ts", ".rb", ".pl", ".bash"};
-  bool is_program = true;
+  constexpr std::array hints = {"test", "expect", "fixture", "golden", "grade", "check", "verify"};
+  std::vector<fs::path> files;
+  int position = 0;
   for (const std::string& word : split(replace_all(replace_all(command, "'", ""), "\"", ""), ' ')) {
     if (word.empty() || word.starts_with('-')) continue;
-    const fs::path path = (workspace / word).lexically_normal();
+    const fs::path path = (workspace / word.substr(0, word.find("::"))).lexically_normal();
     const bool is_script =
-        is_program || std::ranges::find(extensions, path.extension().native()) != extensions.end();
-    std::error_code unusable;
-    if (is_script && is_within(path, workspace) && fs::is_regular_file(path, unusable) &&
-        !fs::is_symlink(path)) {
-      return path.lexically_relative(workspace);
+        position == 0 ||
+        (position == 1 && std::ranges::find(extensions, path.extension().native()) != extensions.end());
+    const auto is_hinted = [&](const char* hint) {
+      return lower(path.lexically_relative(workspace).native()).find(hint) != std::string::npos;
+    };
+    ++position;
+    if (!is_within(path, workspace) || !(is_script || std::ranges::any_of(hints, is_hinted))) continue;
+    std::error_code absent;
+    if (fs::is_regular_file(fs::symlink_status(path, absent)))
+      files.push_back(path.lexically_relative(workspace));
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, absent)) {
+      if (fs::is_regular_file(entry.symlink_status()) && entry.path().extension() != ".pyc")
+        files.push_back(entry.path().lexically_relative(workspace));
     }
-    if (!std::exchange(is_program, false)) break;
   }
-  return std::nullopt;
+  return files;
 }
 
 }  // namespace elsewise

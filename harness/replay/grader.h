@@ -15,7 +15,11 @@ using RunGrader = std::function<ShellResult(const std::string& command, const st
 /// Sets the run's outcome by its grade command, if it has one. Returns why the grader broke, if it did.
 std::optional<std::string> grade(Run& run, const RunGrader& run_grader, const Secrets& secrets);
 
-/// The file in the workspace that a shell command runs as its script, such as grade.py in `python grade.py`.
-std::optional<fs::path> script_named_by(const std::string& command, const fs::path& workspace);
+/// True if the outcome comes from a command.
+bool has_grader(const Launch& launch);
+
+/// The workspace's files that a grade command names and that look like its own rather than the agent's
+/// work: scripts, tests, fixtures and expected output.
+std::vector<fs::path> grader_files_in(const std::string& command, const fs::path& workspace);
 
 }  // namespace elsewise

@@ -1,5 +1,6 @@
 #include "harness/replay/lane.h"
 
+#include "harness/replay/seeds.h"
 #include "harness/run/run_store.h"
 #include "snapshots/snapshot.h"
 #include "support/error.h"
@@ -8,6 +9,7 @@
 namespace elsewise {
 namespace {
 
+constexpr Seconds max_grading_time{1800};
 constexpr int killed_status = 128 + 9;
 
 /// A run that holds the plan's prefix and nothing of its own yet.
@@ -47,31 +49,34 @@ ToolValue Lane::run_tool(const std::string& command, const std::string& argument
   return {.text = std::move(result.output)};
 }
 
+std::optional<int> Lane::supervise_in(RunningAgent& process, Session& session, Seconds time_limit) {
+  active_ = &process;
+  const Server doors(process.doors(session));
+  return supervise([&](auto time) { return process.wait_for(time, session); }, session, time_limit);
+}
+
 Rerun Lane::run(const Setting& setting, const Plan& plan) {
   const bool is_new = !agent_ || &setting != &room_.setting() || !agent_->starts_from(plan.initial);
   if (is_new) {
     agent_.reset();
     room_.set_up(setting, plan.initial.folders);
-    agent_.emplace(room_, plan.initial);
+    agent_.emplace(room_, plan.initial, setting.launch.command);
   } else {
     agent_->run_again();
   }
   Session session(plan, *this, room_.site().upstreams, room_.site().secrets);
-  std::optional<int> status;
-  {
-    const Server doors(agent_->doors(session));
-    status =
-        supervise([&](auto time) { return agent_->wait_for(time, session); }, session, setting.time_limit);
-  }
+  const std::optional<int> status = supervise_in(*agent_, session, setting.time_limit);
   auto [findings, steps] = session.finish();
   Rerun rerun{begin_run(setting, plan), std::move(findings), agent_->output()};
-  if (!agent_->can_run_again()) agent_.reset();
-  rerun.warmed_up = is_new && agent_;
+  // An agent may still be running if it was stopped, and only a grader needs what it started.
+  if (!status || (!has_grader(setting.launch) && !agent_->can_run_again())) agent_.reset();
 
   conclude(rerun.run, rerun.findings, std::move(steps));
   rerun.run.info.exit_status = status.value_or(124);
   rerun.run.final.folders = capture();
   judge(rerun, plan);
+  if (agent_ && !agent_->can_run_again()) agent_.reset();
+  rerun.warmed_up = is_new && agent_;
   return rerun;
 }
 
@@ -86,40 +91,67 @@ void Lane::judge(Rerun& rerun, const Plan& plan) {
     info.outcome = Outcome{.passed = false, .detail = info.problem};
   } else if (info.ending != Ending::exited) {
     info.outcome.reset();
-  } else if (const auto problem = run_grader(rerun.run)) {
+  } else if (const auto problem = run_grader(rerun.run, plan)) {
     mark_broken(rerun, *problem);
   }
 }
 
-std::optional<std::string> Lane::run_grader(Run& run) {
+void Lane::bring_grader_files(const Run& run, const RunningAgent& host) {
+  if (room_.setting().grader_files.empty()) return;
   Store& store = room_.site().store;
-  if (const auto& script = room_.setting().grader_script) {
-    const auto content = [&](const Snapshot& in) {
-      return read_snapshot_file(store, in.folders.front(), script->first);
-    };
-    if (content(run.initial) == content(run.final)) {
-      std::vector<Hash> folders = run.final.folders;
-      folders.front() = edit_snapshot(store, folders.front(), {{script->first, script->second}});
-      room_.set_up(room_.setting(), folders);
-      fs::permissions(room_.workspace() / script->first, fs::perms::owner_exec, fs::perm_options::add);
-    }
+  const auto& own = room_.setting().grader_files;
+  std::map<fs::path, std::optional<std::string>> files(own.begin(), own.end());
+  std::vector<Hash> folders = run.final.folders;
+  for (const FileChange& change : diff_snapshots(store, run.initial.folders.front(), folders.front()))
+    files.erase(change.path);
+  folders.front() = edit_snapshot(store, folders.front(), files);
+  room_.restore(folders, host.process());
+  for (const auto& [path, content] : files) {
+    if (content->starts_with("#!"))
+      fs::permissions(room_.workspace() / path, fs::perms::owner_exec, fs::perm_options::add);
   }
-  const RunGrader in_room = [&](const std::string& command, const std::string& transcript) {
-    constexpr const char* name = "transcript.json";
-    write_file(room_.handed_in(name), transcript);
-    ShellResult result =
-        room_.run_shell(command, transcript, {{"ELSEWISE_TRANSCRIPT", room_.seen_inside(name)}});
-    fs::remove(room_.handed_in(name));  // the next agent must not find it
-    return result;
+}
+
+std::optional<std::string> Lane::run_grader(Run& run, const Plan& plan) {
+  // A grader may ask a model too. It gets a session with nothing recorded, which in a rehearsal stops it.
+  static const Run nothing;
+  const Plan judging{.recording = &nothing,
+                     .recorded_suffix = plan.recorded_suffix,
+                     .seed = derive(plan.seed, "grader", 0),
+                     .seeds_model = true};
+  Findings findings;
+  const RunGrader in_room = [&](const std::string& /*command*/, const std::string& transcript) {
+    std::optional<RunningAgent> alone;
+    RunningAgent& host = agent_ && !agent_->can_run_again()
+                             ? *agent_
+                             : alone.emplace(room_, run.initial, std::vector<std::string>());
+    bring_grader_files(run, host);
+    write_file(room_.handed_in(transcript_name), transcript);
+    Session session(judging, *this, room_.site().upstreams, room_.site().secrets);
+    host.start_grader(session);
+    const std::optional<int> status = supervise_in(host, session, max_grading_time);
+    fs::remove(room_.handed_in(transcript_name));  // the next agent must not find it
+    findings = session.finish().first;
+    return host.grader_result(status);
   };
-  return grade(run, in_room, room_.site().secrets);
+  std::optional<std::string> problem = grade(run, in_room, room_.site().secrets);
+  run.info.live_calls += findings.live_calls;
+  if (findings.ending == Ending::diverged) return std::nullopt;
+  if (findings.ending != Ending::exited) return "the grader did not finish: " + findings.problem;
+  if (problem || !has_grader(run.launch) || run.info.outcome->passed) return problem;
+  if (!findings.blocked.empty())
+    return "the grader failed, having tried to reach " + findings.blocked.begin()->first +
+           "; see --open-host";
+  if (blames_sandbox(run.info.outcome->detail))
+    return "the grader cannot work in the sandbox\n" + run.info.outcome->detail;
+  return std::nullopt;
 }
 
 std::optional<std::string> Lane::regrade(const Setting& setting, Run& run) {
   agent_.reset();
   room_.set_up(setting, run.final.folders);
   run.launch.grade = setting.launch.grade;
-  return run_grader(run);
+  return run_grader(run, {});
 }
 
 }  // namespace elsewise

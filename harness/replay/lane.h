@@ -31,13 +31,16 @@ class Lane final : private World {
   std::vector<Hash> capture() override { return room_.capture(); }
   void restore(const std::vector<Hash>& folders) override { room_.restore(folders, agent_->process()); }
   ToolValue run_tool(const std::string& command, const std::string& arguments) override;
-  std::set<std::string> take_blocked() override { return agent_->take_blocked(); }
+  std::set<std::string> take_blocked() override { return active_->take_blocked(); }
 
+  std::optional<int> supervise_in(RunningAgent& process, Session& session, Seconds time_limit);
   void judge(Rerun& rerun, const Plan& plan);
-  std::optional<std::string> run_grader(Run& run);
+  void bring_grader_files(const Run& run, const RunningAgent& host);
+  std::optional<std::string> run_grader(Run& run, const Plan& plan);
 
   Room room_;
   std::optional<RunningAgent> agent_;
+  RunningAgent* active_ = nullptr;  // the agent, or a grader beside it
 };
 
 }  // namespace elsewise

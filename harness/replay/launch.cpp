@@ -47,15 +47,30 @@ void note_variables(Launch& launch, const Variables& present, const Upstreams& u
 Variables variables_for_rerun(const Launch& launch, Variables present, bool sandboxed) {
   constexpr std::size_t max_mask_length = 4096;
   present.insert(launch.variables.begin(), launch.variables.end());
+  // What a grader compares with is part of the question, and must not follow today's shell.
+  for (const auto& [name, value] : launch.variables) {
+    const auto is_named = [&](const char* opening) {
+      return launch.grade.find(opening + name) != std::string::npos;
+    };
+    if (is_named("$") || is_named("${")) present[name] = value;
+  }
   for (const auto& [name, length] : launch.secrets)
     present.emplace(name, secret_mask(name, std::min(length, max_mask_length)));
   if (sandboxed)
     std::erase_if(present, [](const auto& variable) { return is_proxy_setting(variable.first); });
-  present["PYTHONDONTWRITEBYTECODE"] = "1";  // it would be thrown away with the trial
   // Clients that would otherwise call home, and wait on a network that is not there.
   present["OPENAI_AGENTS_DISABLE_TRACING"] = "1";
   present["LITELLM_LOCAL_MODEL_COST_MAP"] = present["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "true";
   return present;
+}
+
+std::vector<std::string> changed_variables(const Launch& launch) {
+  const Variables today = variables_for_rerun(launch, present_variables(), false);
+  std::vector<std::string> names;
+  for (const auto& [name, value] : launch.variables) {
+    if (today.at(name) != value && !name.ends_with("PATH")) names.push_back(name);
+  }
+  return names;
 }
 
 void attach(ProcessSpec& agent, const Launch& launch, const Upstreams& upstreams,

@@ -17,6 +17,9 @@ void note_variables(Launch& launch, const Variables& present, const Upstreams& u
 /// enough for a client to start and for a replay.
 Variables variables_for_rerun(const Launch& launch, Variables present, bool sandboxed);
 
+/// The variables that a rerun gets with another value than the recording had, but for search paths.
+std::vector<std::string> changed_variables(const Launch& launch);
+
 /// Points an agent at the doors. In its command, {OPENAI_BASE_URL} and the like become those addresses.
 void attach(ProcessSpec& agent, const Launch& launch, const Upstreams& upstreams,
             const std::string& proxy_url, const fs::path& socket);

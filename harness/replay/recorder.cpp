@@ -72,7 +72,7 @@ Launch launch_of(const RecordOptions& options, const Variables& present, const U
 
 /// Runs the agent behind the doors, and returns its exit status.
 int run_agent(const RecordOptions& options, Run& run, Session& session, const Upstreams& upstreams,
-              const fs::path& scratch) {
+              const fs::path& scratch, std::optional<Process>& started) {
   using namespace std::chrono_literals;
   const std::string token = new_id() + new_id();
   Descriptor listener = listen_on_loopback(0);
@@ -83,13 +83,13 @@ int run_agent(const RecordOptions& options, Run& run, Session& session, const Up
   attach(spec, run.launch, upstreams, proxy_url(port_of(listener), token), scratch / "sdk");
 
   const Server doors(doors_to(session, std::move(listener), token, listen_on_path(scratch / "sdk")));
-  const Orphanage orphanage;
-  Process agent(spec);
+  Process& agent = started.emplace(spec);
   std::optional<int> status =
       supervise([&](auto time) { return agent.wait_for(time); }, session, options.time_limit);
   if (!status) {
     agent.interrupt();
     agent.wait_for(1s);
+    started.reset();
   }
   run.launch.input = input.finish();
   return status.value_or(interrupted() ? 130 : 124);
@@ -103,6 +103,7 @@ Run record(Store& store, const RecordOptions& options) {
   learn_from_workspace(secrets, options.folders.at(0));
   learn_from_command(secrets, options.command);
   Upstreams upstreams(present, options.upstreams);
+  upstreams.fall_back_on(dotenv_of(options.folders.front()));
   Run run{.info = {.id = new_id(),
                    .name = options.name,
                    .created_ms = now_ms(),
@@ -128,7 +129,10 @@ Run record(Store& store, const RecordOptions& options) {
   Session session(plan, world, upstreams, secrets, keep);
   const TemporaryFolder scratch;
   catch_interrupts();
-  run.info.exit_status = run_agent(options, run, session, upstreams, scratch.path());
+  // What the agent leaves running lives until it has been graded.
+  const Orphanage orphanage;
+  std::optional<Process> agent;
+  run.info.exit_status = run_agent(options, run, session, upstreams, scratch.path(), agent);
   auto [findings, steps] = session.finish();
   conclude(run, findings, std::move(steps));
   secrets.hide(run.launch.input);

@@ -70,12 +70,9 @@ ProcessSpec Room::confined(ProcessSpec spec, const PrivateNetwork& network) cons
   return site_.sandbox->wrap(std::move(spec), mounts, setting_->launch.command);
 }
 
-ShellResult Room::run_shell(const std::string& command, const std::string& input,
-                            const Variables& more) const {
-  ProcessSpec spec = spec_for({"/bin/sh", "-c", command});
-  for (const auto& [name, value] : more) spec.variables[name] = value;
+ShellResult Room::run_shell(const std::string& command, const std::string& input) const {
   const PrivateNetwork network({});
-  return run_to_end(confined(std::move(spec), network), input);
+  return run_to_end(confined(spec_for({"/bin/sh", "-c", command}), network), input);
 }
 
 }  // namespace elsewise

@@ -34,8 +34,7 @@ class Room {
   [[nodiscard]] ProcessSpec spec_for(std::vector<std::string> command) const;
   /// The network must outlive the start of the process.
   [[nodiscard]] ProcessSpec confined(ProcessSpec spec, const PrivateNetwork& network) const;
-  [[nodiscard]] ShellResult run_shell(const std::string& command, const std::string& input,
-                                      const Variables& more = {}) const;
+  [[nodiscard]] ShellResult run_shell(const std::string& command, const std::string& input) const;
 
  private:
   const Site& site_;

@@ -10,9 +10,12 @@
 
 #include "harness/doors/line_reader.h"
 #include "harness/doors/model_proxy.h"
+#include "harness/replay/agent/interrupt.h"
 #include "harness/replay/doorway.h"
+#include "harness/replay/grader.h"
 #include "harness/replay/launch.h"
 #include "harness/run/run_store.h"
+#include "support/error.h"
 
 namespace elsewise {
 namespace {
@@ -21,11 +24,24 @@ namespace {
 constexpr std::uint16_t sandbox_port = 18471;
 constexpr const char* sandbox_token = "elsewise";
 constexpr std::size_t output_bytes = 4000;
+constexpr std::size_t grader_output_bytes = 1 << 20;
+constexpr const char* agent_then_grader =
+    R"("$@" 3>&- 4>&- 5>&-; echo $? >&3; read -r ELSEWISE_TRANSCRIPT <&3 || exit; export ELSEWISE_TRANSCRIPT; )"
+    R"(exec /bin/sh -c "$0" <"$ELSEWISE_TRANSCRIPT" >&4 2>&5 3>&- 4>&- 5>&-)";
 
 std::vector<Endpoint> endpoints_of(const Site& site) {
   std::vector<Endpoint> endpoints = {{INADDR_LOOPBACK, sandbox_port}};
   for (const OpenHost& host : site.open_hosts) endpoints.push_back(host.inside);
   return endpoints;
+}
+
+/// A grader may run beside an agent that is staying.
+const char* socket_name(const std::vector<std::string>& command) {
+  return command.empty() ? "grader" : "sdk";
+}
+
+std::optional<int> read_status(const Descriptor& line) {
+  return JsonSpan::parse(LineReader(line.get()).next().value_or("")).integer();
 }
 
 Descriptor duplicate(const Descriptor& original) {
@@ -34,32 +50,61 @@ Descriptor duplicate(const Descriptor& original) {
 
 }  // namespace
 
-RunningAgent::RunningAgent(Room& room, Snapshot initial)
+RunningAgent::RunningAgent(Room& room, Snapshot initial, const std::vector<std::string>& command)
     : room_(room),
       setting_(room.setting()),
       initial_(std::move(initial)),
       token_(room.sandboxed() ? sandbox_token : new_id() + new_id()),
       network_(endpoints_of(room.site())),
-      sdk_listener_(listen_on_path(room.handed_in("sdk"))),
+      sdk_listener_(listen_on_path(room.handed_in(socket_name(command)))),
       output_(memory_file()) {
   if (!room.sandboxed()) listeners_.push_back(listen_on_loopback(0));
   std::string typed = setting_.launch.input;
   room.site().secrets.reveal(typed);
   input_ = memory_file(typed);
 
-  ProcessSpec spec = room.spec_for(setting_.launch.command);
+  std::vector<std::string> words = command;
+  if (has_grader(setting_.launch))
+    words.insert(words.begin(), {"/bin/sh", "-c", agent_then_grader, setting_.launch.grade});
+  ProcessSpec spec = room.spec_for(std::move(words));
+  const Descriptor shells_end = has_grader(setting_.launch) ? add_grader(spec) : Descriptor();
   spec.input = input_.get();
   spec.output = spec.errors = output_.get();
   const std::uint16_t port = room.sandboxed() ? sandbox_port : port_of(listeners_.front());
   attach(spec, setting_.launch, room.site().upstreams, proxy_url(port, token_),
-         room.seen_inside("sdk"));
+         room.seen_inside(socket_name(command)));
   // Only in a sandbox can we tell what a trial has left behind.
-  if (room.sandboxed() && room.site().shortcuts) {
+  if (room.sandboxed() && room.site().shortcuts && !command.empty()) {
     warm_listener_ = listen_on_path(room.handed_in("warm"));
     spec.variables["ELSEWISE_WARM"] = room.seen_inside("warm");
   }
   process_.emplace(room.confined(std::move(spec), network_));
   if (room.sandboxed()) listeners_ = network_.take_listeners();
+}
+
+/// Returns the shell's end of its line, which must stay open until it has started.
+Descriptor RunningAgent::add_grader(ProcessSpec& spec) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw system_error("make a socket");
+  shell_line_ = Descriptor(ends[0]);
+  grader_output_ = memory_file();
+  grader_errors_ = memory_file();
+  spec.more = {ends[1], grader_output_.get(), grader_errors_.get()};
+  return Descriptor(ends[1]);
+}
+
+void RunningAgent::start_grader(Session& session) {
+  warm_.reset();
+  warm_listener_ = {};
+  while (shell_line_ && !shell_waits_ && !interrupted()) wait_for(std::chrono::milliseconds(20), session);
+  take_blocked();
+  write_all(std::exchange(shell_line_, {}).get(), room_.seen_inside(transcript_name).string() + '\n');
+}
+
+ShellResult RunningAgent::grader_result(std::optional<int> status) const {
+  if (!shell_waits_) return {.errors = output()};
+  return {status, tail_of(grader_output_, grader_output_bytes), tail_of(grader_errors_, grader_output_bytes)};
 }
 
 std::vector<Server::Service> RunningAgent::doors(Session& session) {
@@ -90,20 +135,25 @@ void RunningAgent::consider_offer(Session& session) {
 }
 
 std::optional<int> RunningAgent::wait_for(std::chrono::milliseconds time, Session& session) {
-  std::array<pollfd, 2> watched = {
-      {{warm_ ? warm_->line.get() : warm_listener_.get(), POLLIN, 0}, {process_->handle(), POLLIN, 0}}};
+  std::array<pollfd, 3> watched = {{{warm_ ? warm_->line.get() : warm_listener_.get(), POLLIN, 0},
+                                    {shell_line_.get(), POLLIN, 0},
+                                    {process_->handle(), POLLIN, 0}}};
   ::poll(watched.data(), watched.size(), static_cast<int>(time.count()));
-  if (watched[0].revents == 0) return process_->wait_for({});
-  if (!warm_) {
+  std::optional<int> status;
+  if (watched[0].revents != 0 && !warm_) {
     consider_offer(session);
-  } else if (const auto status =
-                 JsonSpan::parse(LineReader(warm_->line.get()).next().value_or("")).integer()) {
+  } else if (watched[0].revents != 0) {
+    status = read_status(warm_->line);
     warm_->waiting = true;
-    return static_cast<int>(*status);
+    if (!status) warm_.reset();
+  } else if (watched[1].revents != 0) {
+    status = read_status(shell_line_);
+    shell_waits_ = status.has_value();
+    if (!status) shell_line_ = {};
   } else {
-    warm_.reset();
+    status = process_->wait_for({});
   }
-  return std::nullopt;
+  return status;
 }
 
 bool RunningAgent::can_run_again() const {

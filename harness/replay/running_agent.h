@@ -1,6 +1,9 @@
 // An agent started in a room. Starting one can cost seconds, so an agent may offer to stay: it connects to
 // ELSEWISE_WARM before its first call, and then runs once for each line that it is sent (see
 // docs/sdk-protocol.md). It is kept only while each trial leaves nothing behind that a restore cannot undo.
+//
+// A shell waits behind the agent to run the grader in the same sandbox, so that the grader finds what the
+// trial left anywhere in it, and the servers that it started.
 #pragma once
 
 #include <chrono>
@@ -15,9 +18,13 @@
 
 namespace elsewise {
 
+/// The file that a grader finds the transcript in, among those handed in.
+inline constexpr const char* transcript_name = "transcript.json";
+
 class RunningAgent {
  public:
-  RunningAgent(Room& room, Snapshot initial);
+  /// An empty command starts nothing but the shell that waits to grade.
+  RunningAgent(Room& room, Snapshot initial, const std::vector<std::string>& command);
 
   /// True if it is waiting to run again, and the last trial left no process or scratch file behind.
   [[nodiscard]] bool can_run_again() const;
@@ -28,6 +35,11 @@ class RunningAgent {
   std::vector<Server::Service> doors(Session& session);
   /// The trial's exit status, or nothing if it is still running.
   std::optional<int> wait_for(std::chrono::milliseconds time, Session& session);
+
+  /// Lets a warm agent go, waits for the agent to end, and starts the grader. `wait_for` then waits for that.
+  void start_grader(Session& session);
+  /// The grader's output, with this status.
+  [[nodiscard]] ShellResult grader_result(std::optional<int> status) const;
 
   [[nodiscard]] const Process& process() const { return *process_; }
   std::set<std::string> take_blocked();
@@ -44,6 +56,7 @@ class RunningAgent {
     bool waiting = false;
   };
 
+  Descriptor add_grader(ProcessSpec& spec);
   void consider_offer(Session& session);
 
   Room& room_;
@@ -56,6 +69,10 @@ class RunningAgent {
   Descriptor warm_listener_;
   Descriptor input_;
   Descriptor output_;
+  Descriptor shell_line_;  // gives the agent's status, and takes the word to grade
+  bool shell_waits_ = false;
+  Descriptor grader_output_;
+  Descriptor grader_errors_;
   std::optional<Process> process_;
   std::optional<Warm> warm_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,8 +29,8 @@ struct Setting {
   Launch launch;
   std::vector<fs::path> originals;  // where the launch's folders are today
   std::vector<Mount> left_out;      // shown read-only, from the originals
-  /// Today's grading script, used where a trial leaves that file as it found it.
-  std::optional<std::pair<fs::path, std::string>> grader_script;
+  /// Today's copies of the grader's own files, used where a trial leaves them as it found them.
+  std::map<fs::path, std::string> grader_files;
   std::chrono::duration<double> time_limit{};
 };
 

@@ -49,7 +49,7 @@ std::string_view missing_version(std::string_view route, std::string_view target
 }  // namespace
 
 Upstreams::Upstreams(Variables present, const std::vector<std::string>& flags, Allowance allowance)
-    : present_(std::move(present)), meter_(allowance) {
+    : present_(std::move(present)), secrets_(present_), meter_(allowance) {
   for (const Provider& provider : providers) {
     const auto& [first, second] = provider.variables;
     const std::string one = value_in(present_, first);
@@ -76,6 +76,11 @@ void Upstreams::point_at(const std::string& proxy_url, const std::map<std::strin
   }
 }
 
+void Upstreams::fall_back_on(const Variables& dotenv) {
+  const std::lock_guard lock(mutex_);
+  dotenv_.insert(dotenv.begin(), dotenv.end());
+}
+
 bool Upstreams::is_address(const std::string& variable) const {
   return routes_by_variable_.contains(variable);
 }
@@ -85,8 +90,10 @@ std::string Upstreams::address(const std::string& route) {
   if (!flagged_.contains(route) && flagged_.contains("")) flagged_[route] = flagged_.extract("").mapped();
   if (flagged_.contains(route)) return flagged_[route];
   if (const Provider* provider = provider_of(route)) {
-    for (const char* variable : provider->variables) {
-      if (!value_in(present_, variable).empty()) return present_.at(variable);
+    for (const Variables* source : {&present_, &dotenv_}) {
+      for (const char* variable : provider->variables) {
+        if (!value_in(*source, variable).empty()) return source->at(variable);
+      }
     }
     return provider->address;
   }
@@ -99,7 +106,7 @@ std::string Upstreams::public_address(const std::string& route) {
   const std::size_t host = url.find("//") + 2;
   const std::size_t at = url.rfind('@', url.find('/', host));
   if (at != std::string::npos) url.erase(host, at + 1 - host);
-  return Secrets(present_).hidden(url);
+  return secrets_.hidden(url);
 }
 
 void Upstreams::check_against(const std::string& route, const std::string& recorded) {

@@ -20,6 +20,9 @@ class Upstreams {
   /// Each flag is ROUTE=URL, VARIABLE=URL, or a bare URL, which serves the first route that is used.
   Upstreams(Variables present, const std::vector<std::string>& flags, Allowance allowance = {});
 
+  /// Takes addresses from an agent's `.env` file where the environment has none, as the agent itself would.
+  void fall_back_on(const Variables& dotenv);
+
   /// Sets every route's variables, and those of a recording's routes, to the proxy.
   void point_at(const std::string& proxy_url, const std::map<std::string, std::string>& recorded,
                 Variables& variables) const;
@@ -44,12 +47,14 @@ class Upstreams {
   [[nodiscard]] bool is_new_to_client(const std::string& route, const std::string& base) const;
 
   Variables present_;
+  Secrets secrets_;
   std::map<std::string, std::string> routes_by_variable_;
   HttpClient client_;
   Meter meter_;
 
   mutable std::mutex mutex_;
   std::map<std::string, std::string> flagged_;  // by route; the bare URL is under "" until it is used
+  Variables dotenv_;
   std::set<std::string> seedless_;
 };
 

@@ -136,7 +136,7 @@ def test_an_open_database_is_restored_under_the_agent(rig):
 
 def test_an_open_file_that_would_have_to_be_replaced_is_refused(rig):
     rig.record(
-        "log = open('log', 'wb', 0)\ndef add(): return log.write(os.urandom(9))\ntiny.run(add)",
+        "log = open('log', 'w+b', 0)\ndef add(): return log.write(os.urandom(9))\ntiny.run(add)",
         calling("add"),
     )
     assert "log" in rig.cli("fork", "run", "--at", 2, "--result", "1", status=3)["error"]

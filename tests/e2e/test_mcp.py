@@ -220,11 +220,11 @@ def test_a_remote_server_first_met_after_the_fork_is_listed_from_the_recording(c
 
 def test_a_server_that_is_down_breaks_a_trial_but_not_a_recording(cli, remote):
     run = record(cli, ["slow", "slow"], *remote.options, "--header", "Authorization: Bearer open")
-    remote.shutdown()
-    remote.server_close()
     host = f"127.0.0.1:{remote.server_port}"
     change = [run, "--at", 1, "--result", "x"]
     assert f"--open-host {host}" in cli("fork", *change, status=3).stderr
+    remote.shutdown()
+    remote.server_close()
     assert "no answer from the server" in cli("fork", *change, "--open-host", host, status=3).stderr
     assert "no answer from the server" in steps(cli, record(cli, ["slow"], *remote.options))[0]["result"]
 

@@ -32,18 +32,19 @@ def test_a_trial_changes_nothing_outside_its_copy(rig, tmp_path):
     rig.record(SHELL, calling("first"))
     before = tree_of(tmp_path)
     writable = ["agent.py", rig.cli.workspace / "new", tmp_path / "home" / "new", f"/tmp/{tmp_path.name}"]
-    read_only = [".env", "node_modules/a.js", tmp_path / "outside.txt"]
+    writable.append(tmp_path / "outside.txt")
+    read_only = [".env", "node_modules/a.js", "/usr/elsewise-test"]
     results = attempts(
         rig,
         ["os.getcwd()", "open('.env').read()"]
         + [f"open('{p}', 'a').write('x')" for p in writable + read_only],
     )
-    assert results[:6] == [str(rig.cli.workspace), "A=1", "1", "1", "1", "1"]
-    assert all("Read-only" in result for result in results[6:])
+    assert results[:7] == [str(rig.cli.workspace), "A=1"] + ["1"] * 5
+    assert all("Read-only" in result for result in results[7:])
     assert {p: v for p, v in tree_of(tmp_path).items() if "store" not in p.parts} == {
         p: v for p, v in before.items() if "store" not in p.parts
     }
-    assert attempts(rig, [f"os.path.exists('{path}')" for path in writable[1:]]) == ["False"] * 3
+    assert attempts(rig, [f"os.path.exists('{path}')" for path in writable[1:4]]) == ["False"] * 3
 
 
 def test_a_trial_reaches_no_socket_of_the_host(rig, tmp_path):

@@ -62,7 +62,7 @@ TEST_CASE(
 TEST_CASE("the store, .env files, environments and excluded paths are only noted, and debris not at all") {
   Scene scene;
   for (const char* path : {".env", ".env.local", ".env.example", "app/node_modules/x", "conda/conda-meta/x",
-                           "data/big/x", "app/__pycache__/x.pyc", "venv/lib/x"})
+                           "data/big/x", "app/__pycache__/x.cpython-311.pyc", "venv/lib/x"})
     scene.write(path, "text");
   ::mkfifo((scene.work / "pipe").c_str(), 0600);
   Store store(scene.work / "runs.db", Store::Open::or_create);
@@ -71,7 +71,8 @@ TEST_CASE("the store, .env files, environments and excluded paths are only noted
   scene.write("venv/pyvenv.cfg", "");
   const Hash snapshot = workspace.capture();
   const std::string expected =
-      ".env? .env.example .env.local? app app/node_modules? conda? data data/big? runs.db? venv? ";
+      ".env? .env.example .env.local? app app/__pycache__ app/node_modules? conda? data data/big? runs.db? "
+      "venv? ";
   CHECK(listed(store, snapshot) == expected);
   CHECK(workspace.capture() == snapshot);
 
@@ -89,7 +90,7 @@ TEST_CASE("the store, .env files, environments and excluded paths are only noted
   CHECK(listed(store, linked.capture()) == expected);
 
   workspace.restore(snapshot);
-  CHECK(!fs::exists(scene.work / "app/__pycache__"));
+  CHECK(fs::is_empty(scene.work / "app/__pycache__"));
   CHECK(!fs::exists(scene.work / "pipe"));
   CHECK(fails_with("which no snapshot holds", [&] { workspace.restore(listing_of(store, {})); }));
   CHECK(read_file(scene.work / ".env") == "text");

@@ -79,7 +79,7 @@ class Reader {
 void subject_fields(auto& subject, auto& field) {
   auto& setting = subject.setting;
   field(setting.launch.command, setting.launch.grade, setting.launch.seal, setting.launch.exclude,
-        setting.originals, setting.left_out, setting.grader_script, subject.max_steps, subject.todays_code,
+        setting.originals, setting.left_out, setting.grader_files, subject.max_steps, subject.todays_code,
         subject.fingerprint);
   for (auto* snapshot : snapshots_of(subject.run)) field(snapshot->folders);
 }

@@ -12,6 +12,7 @@
 
 #include <array>
 #include <cstring>
+#include <fstream>
 
 #include "support/error.h"
 
@@ -60,6 +61,20 @@ int open_listener(const Endpoint& endpoint) {
   const bool open = ::bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
                     ::listen(listener, SOMAXCONN) == 0;
   return open ? listener : -1;
+}
+
+/// A port that is shut here too, such as that of a server which the agent has yet to start, was not blocked.
+bool is_served_outside(int port) {
+  constexpr std::string_view listening = " 0A ";
+  for (const char* name : {"/proc/self/net/tcp", "/proc/self/net/tcp6"}) {
+    std::ifstream table(name);
+    for (std::string line; std::getline(table, line);) {
+      if (line.find(listening) != std::string::npos &&
+          line.find(fmt::format(":{:04X} ", port)) != std::string::npos)
+        return true;
+    }
+  }
+  return false;
 }
 
 void drain(const Descriptor& tap, auto use) {
@@ -129,8 +144,9 @@ std::set<std::string> PrivateNetwork::take_blocked() {
     hosts.insert(name);
   });
   drain(tcp_tap_, [&](auto packet) {
-    hosts.insert(fmt::format("{}:{}", fmt::join(packet.substr(12, 4), "."),
-                             (packet[ip_header] << 8) | packet[ip_header + 1]));
+    const int port = (packet[ip_header] << 8) | packet[ip_header + 1];
+    if (is_served_outside(port))
+      hosts.insert(fmt::format("{}:{}", fmt::join(packet.substr(12, 4), "."), port));
   });
   return hosts;
 }

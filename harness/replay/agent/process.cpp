@@ -9,8 +9,10 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/process.hpp>
+#include <condition_variable>
 #include <csignal>
 #include <fstream>
+#include <future>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -19,6 +21,8 @@ namespace elsewise {
 namespace {
 
 namespace bp = boost::process::v2;
+
+constexpr int spare_descriptor = 1000;
 
 /// A Boost.Process initializer. The library's own leave the child our descriptors and our process group.
 struct ChildSetup {
@@ -38,6 +42,10 @@ struct ChildSetup {
     if (!ready) return {errno, boost::system::system_category()};
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    // Out of the way first, since one may have the number that another is to get.
+    const int count = static_cast<int>(spec.more.size());
+    for (int i = 0; i < count; ++i) ::dup3(spec.more[i], spare_descriptor + i, O_CLOEXEC);
+    for (int i = 0; i < count; ++i) ::dup2(spare_descriptor + i, STDERR_FILENO + 1 + i);
     return {};
   }
 
@@ -61,6 +69,15 @@ void add_descendants(int pid, std::vector<int>& found) {
   }
 }
 
+bool only_appends(const fs::path& descriptor_info) {
+  std::ifstream info(descriptor_info);
+  int flags = 0;
+  for (std::string word; info >> word && word != "flags:";) {
+  }
+  info >> std::oct >> flags;
+  return (flags & O_APPEND) != 0 && (flags & O_ACCMODE) == O_WRONLY;
+}
+
 /// True if there were any.
 bool kill_descendants(int pid) {
   std::vector<int> descendants;
@@ -82,6 +99,18 @@ std::optional<fs::path> find_program(const std::string& name, const Variables& v
 }
 
 Process::Process(const ProcessSpec& spec) {
+  std::packaged_task<void()> starting([&] { start(spec); });
+  std::future<void> started = starting.get_future();
+  parent_ = std::jthread([starting = std::move(starting)](const std::stop_token& stop) mutable {
+    starting();
+    std::mutex unshared;
+    std::unique_lock lock(unshared);
+    std::condition_variable_any().wait(lock, stop, [] { return false; });
+  });
+  started.get();
+}
+
+void Process::start(const ProcessSpec& spec) {
   const std::string& name = spec.command.at(0);
   const auto program = find_program(name, spec.variables, spec.folder);
   if (!program)
@@ -129,18 +158,19 @@ std::vector<int> Process::family() const {
   return family;
 }
 
-std::vector<fs::path> Process::open_files() const {
-  std::vector<fs::path> files;
+std::vector<OpenFile> Process::open_files() const {
+  std::vector<OpenFile> files;
   for (const int member : family()) {
     const fs::path folder = "/proc/" + std::to_string(member);
     std::error_code gone;
     for (fs::directory_iterator link(folder / "fd", gone), end; link != end; link.increment(gone)) {
-      files.push_back(fs::read_symlink(link->path(), gone));
+      const bool appends = only_appends(folder / "fdinfo" / link->path().filename());
+      files.push_back({fs::read_symlink(link->path(), gone), appends ? link->path() : fs::path()});
     }
     std::ifstream maps(folder / "maps");
     for (std::string line; std::getline(maps, line);) {
       if (const std::size_t name = line.find(" /"); name != std::string::npos)
-        files.emplace_back(line.substr(name + 1));
+        files.push_back({line.substr(name + 1)});
     }
   }
   return files;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "support/files.h"
@@ -20,11 +21,17 @@ struct ProcessSpec {
   int input = STDIN_FILENO;
   int output = STDOUT_FILENO;
   int errors = STDERR_FILENO;
+  std::vector<int> more;  // become its descriptors 3, 4 and so on
   /// Runs in the child before exec, so it may only make system calls. False, with `errno` set, gives up.
   std::function<bool()> prepare;
 };
 
-/// A child in a session of its own, with no descriptor of ours but its standard three. It and all that it
+struct OpenFile {
+  fs::path name;      // as the process names it
+  fs::path appended;  // where we can reach it, if the process can only append to it
+};
+
+/// A child in a session of its own, with no descriptor of ours but those in its spec. It and all that it
 /// started are killed when this goes.
 class Process {
  public:
@@ -41,12 +48,15 @@ class Process {
   std::optional<int> wait_for(std::chrono::milliseconds time);
   /// Asks it to stop as Ctrl-C would.
   void interrupt() const;
-  /// The files that it and its descendants hold open or mapped, as they name them.
-  [[nodiscard]] std::vector<fs::path> open_files() const;
+  /// The files that it and its descendants hold open or mapped.
+  [[nodiscard]] std::vector<OpenFile> open_files() const;
 
  private:
+  void start(const ProcessSpec& spec);
+
   int pid_ = 0;
   Descriptor handle_;
+  std::jthread parent_;  // the kernel kills the child when the thread that started it ends
 };
 
 /// Where a shell in `folder` with this PATH would find the program, if anywhere.

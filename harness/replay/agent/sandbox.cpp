@@ -46,10 +46,18 @@ class Layout {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
       if (entry.is_symlink()) {
         add({"--symlink", fs::read_symlink(entry), entry.path()});
-      } else if (entry.path().filename() != ".cache") {
+      } else if (entry.path().filename() == ".cache") {
+        shadow(entry.path());
+      } else {
         show(entry.path(), entry.path());
       }
     }
+  }
+
+  /// Shows a folder whose changes are thrown away.
+  void overlay(const fs::path& folder) {
+    add({"--overlay-src", folder, "--tmp-overlay", folder});
+    layers_.emplace_back(folder, false);
   }
 
   /// True if the host's own file is what a trial finds at this path.
@@ -101,6 +109,13 @@ std::set<fs::path> host_sockets() {
 
 }  // namespace
 
+bool blames_sandbox(std::string_view output) {
+  constexpr std::array phrases = {"Read-only file system", "EROFS", "readonly database",
+                                  "Network is unreachable", "ENETUNREACH"};
+  return std::ranges::any_of(
+      phrases, [&](const char* phrase) { return output.find(phrase) != std::string_view::npos; });
+}
+
 Sandbox::Sandbox() {
   if (const auto home = present_.find("HOME"); home != present_.end() && exists_here(home->second)) {
     home_ = fs::canonical(home->second);
@@ -135,7 +150,8 @@ std::string Sandbox::objection() const {
 }
 
 std::vector<ScratchUse> Sandbox::scratch_use(int pid) const {
-  std::vector<std::string> folders = {"/", "/dev", home_};
+  // Every overlay keeps its changes where the home folder's does.
+  std::vector<std::string> folders = {"/", "/dev", home_, home_ / ".cache"};
   folders.insert(folders.end(), scratch_folders.begin(), scratch_folders.end());
   std::vector<ScratchUse> uses;
   for (const std::string& folder : folders) {
@@ -170,16 +186,19 @@ ProcessSpec Sandbox::wrap(ProcessSpec spec, const std::vector<Mount>& mounts,
   spec.variables.erase("TMPDIR");
   words.insert(words.end(), spec.command.begin(), spec.command.end());
   for (const auto& [name, value] : spec.variables) words.push_back(value);
-  for (const fs::path& entry : temporary_entries(words)) layout.show(entry, entry);
+  words.emplace_back("/tmp/data-gym-cache");  // tiktoken's, which it could not download again
+  for (const fs::path& entry : temporary_entries(words)) {
+    overlays_&& fs::is_directory(entry) ? layout.overlay(entry) : layout.show(entry, entry);
+  }
 
   if (home_.has_relative_path()) {
-    overlays_ ? layout.add({"--overlay-src", home_, "--tmp-overlay", home_}) : layout.shadow(home_);
+    overlays_ ? layout.overlay(home_) : layout.shadow(home_);
     for (const char* folder : credential_folders) {
       if (fs::is_directory(fs::symlink_status(home_ / folder))) layout.blank(home_ / folder);
     }
   }
   for (const fs::path& folder : shadowed) {
-    if (layout.shows_host(folder) && !(overlays_ && is_within(folder, home_))) layout.shadow(folder);
+    if (layout.shows_host(folder)) layout.shadow(folder);
   }
   for (const Mount& mount : mounts) layout.show(mount.source, mount.target, mount.writable);
   for (const fs::path& socket : host_sockets()) {

@@ -25,6 +25,9 @@ struct ScratchUse {
   bool operator==(const ScratchUse&) const = default;
 };
 
+/// True if a program's output has an error that only a sandbox is likely to have caused.
+bool blames_sandbox(std::string_view output);
+
 class Sandbox {
  public:
   /// Refuses, saying why, if this machine cannot make one.

@@ -121,7 +121,9 @@ void Session::call_live(Lock& lock, const Incoming& incoming, const BodyPieces& 
 void Session::break_unless_expected(const Relayed& relayed) {
   const int status = relayed.answer.status;
   const auto met = [&](const Step& step) { return step.is_error && step.http.answer.status == status; };
-  if (!relayed.transient() && std::ranges::any_of(plan_.recording->steps, met)) return;
+  const auto times_met = std::ranges::count_if(plan_.recording->steps, met);
+  // An agent that leaves calls unanswered by design, as it did when recorded, may do so as often again.
+  if (status == 0 ? unanswered_++ < times_met : !relayed.transient() && times_met > 0) return;
   const std::string problem = "the upstream failed: " + secrets_.hidden(*relayed.reply.failure);
   if (status == 401 || status == 403)
     throw refusal(problem, "Keys come from the present environment; set the one that it needs.");

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "harness/replay/session/session.h"
 
@@ -42,8 +43,9 @@ const Step* Session::take_exact(Incoming& incoming) {
 void Session::decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply) {
   const Step* recorded = take_exact(incoming);
   for (auto& [failure, left] : retries_) {
-    if (recorded == nullptr && left > 0 && is_exactly(*failure, incoming) && left-- > 0)
-      return answer_from(lock, *failure, reply);
+    if (recorded != nullptr || left == 0 || !is_exactly(*failure, incoming)) continue;
+    --left;
+    return answer_from(lock, *failure, reply);
   }
   const BodyPieces pieces = recorded != nullptr ? recorded->http.request.pieces() : incoming.cut();
   for (const auto [id, seed] : failed_) {
@@ -72,6 +74,7 @@ void Session::decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply
     }
     if (recorded->is_error) retries_[recorded] = recorded->http.attempts - 1;
     serve(*recorded);
+    if (!past_fork_ && script_.starts_tools_past_fork(*recorded)) await_fork(lock);
     return answer_from(lock, *recorded, reply);
   }
 
@@ -138,6 +141,11 @@ void Session::answer_from(Lock& lock, const Step& step, HttpReply& reply) {
   HttpAnswer answer = step.http.answer;
   const bool was_cut = !step.has_result;
   lock.unlock();
+  // The recorded call was given up before any answer came, so this one gets none either.
+  if (answer.status == 0) {
+    while (!stopped() && !reply.client_left()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return;
+  }
   secrets_.reveal(answer.body);
   if (!was_cut) return reply.send(answer);
   reply.begin(answer.status, answer.headers);

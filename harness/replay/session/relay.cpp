@@ -54,6 +54,7 @@ class Call {
     upstreams_.meter().add(result.reply.usage);
     if (!reply_.begun()) job_.on_first_byte();
     if (committed_bytes_ != result.answer.body.size()) job_.commit(result);
+    if (result.answer.status == 0) return;
     if (!reply_.begun()) return reply_.send(result.answer);
     if (result.whole) reply_.end();
   }
@@ -73,7 +74,9 @@ class Call {
     if (committed_bytes_ || heard_enough_) fetched.problem.clear();
     if (fetched.problem.empty()) return read(std::move(fetched.answer));
     const std::string problem = fmt::format("{}: {}", upstreams_.public_address(job_.route), fetched.problem);
-    if (!reply_.begun()) {
+    if (!reply_.begun() && (abandoned_ || job_.stopped())) {
+      fetched.answer = {.status = 0};
+    } else if (!reply_.begun()) {
       fetched.answer = error_answer(502, problem);
       fetched.answer.headers.resize(1);  // without the advice not to retry
     }

@@ -12,7 +12,7 @@
 namespace elsewise {
 
 struct Relayed {
-  HttpAnswer answer;
+  HttpAnswer answer;  // its status is 0 if the agent left before any came
   ModelReply reply;   // its `failure` covers every way in which the call went wrong
   bool whole = true;  // false if the connection was cut
   bool over_budget = false;

@@ -1,6 +1,7 @@
 #include "harness/replay/session/script.h"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/replay/session/dice.h"
 
@@ -19,7 +20,7 @@ Script::Script(const Plan& plan) : plan_(plan) {
     if (!in_prefix && !plan.recorded_suffix) continue;
     const Step& step = plan.served(recorded);
     if (!is_reading(step)) waiting_.push_back(&step);
-    if (step.number == 0) continue;
+    if (step.number == 0 || step.http.answer.status == 0) continue;
     owed_[step.number] = &step;
     owed_in_prefix_ += in_prefix ? 1 : 0;
   }
@@ -67,6 +68,24 @@ bool Script::owes(const Filter& filter) const {
     if (filter(*other->second)) return true;
   }
   return false;
+}
+
+bool Script::starts_tools_past_fork(const Step& reply) const {
+  if (reply.reply.calls.empty() || plan_.fork_tick == Plan::never) return false;
+  bool past_fork = false;
+  std::set<int> older;
+  for (const Step& step : plan_.recording->steps) {
+    const bool in_prefix = step.ended <= plan_.fork_tick;
+    if (step.kind == StepKind::model && step.began < reply.ended) older.insert(step.conversation);
+    // The prefix may need this reply: for one of its calls, or for a sub-agent that one of them opens.
+    if (in_prefix && (step.asked_by == reply.id ||
+                      (step.began > reply.ended && step.asked_by == 0 &&
+                       (step.kind != StepKind::model || !older.contains(step.conversation))))) {
+      return false;
+    }
+    past_fork |= step.asked_by == reply.id && step.door == Door::proxy;
+  }
+  return past_fork;
 }
 
 const Step* Script::first_owed() const { return owed_.empty() ? nullptr : owed_.begin()->second; }

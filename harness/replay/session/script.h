@@ -37,6 +37,9 @@ class Script {
   [[nodiscard]] bool prefix_done() const { return owed_in_prefix_ == 0; }
   /// True if one of the next steps to be done passes.
   [[nodiscard]] bool owes(const Filter& filter) const;
+  /// True for a reply whose tools run inside the agent and finish after the fork, beside the prefix and not
+  /// around it. The restore would undo their work, so they must not start before it.
+  [[nodiscard]] bool starts_tools_past_fork(const Step& reply) const;
   /// The first step that has not been done, or null.
   [[nodiscard]] const Step* first_owed() const;
   /// A step after the fork that this call is, or null.

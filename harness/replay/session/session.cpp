@@ -108,7 +108,9 @@ const Step* Session::take_similar(const Script::Filter& filter, const Script::Co
   instructions_differ_ |= match->likeness.instructions_differ;
   for (const auto& [sent, recorded] : match->likeness.drifted) {
     findings_.drift.try_emplace(match->step->number, first_difference(recorded, sent));
-    if (match->step->kind == StepKind::model) pins_.pin_piece(sent, recorded);
+    // Today's code may have changed a date on purpose.
+    instructions_differ_ |= plan_.todays_instructions;
+    if (match->step->kind == StepKind::model && !plan_.todays_instructions) pins_.pin_piece(sent, recorded);
   }
   return match->step;
 }

@@ -164,6 +164,7 @@ class Session final : public Harness {
   Pins pins_;
   Snapshot latest_;  // the environment as last captured or restored
   int served_ = 0;
+  int unanswered_ = 0;
   bool change_delivered_ = false;
   bool instructions_differ_ = false;
   bool owes_restore_ = false;                 // a skipped tool's side effects have not been applied yet

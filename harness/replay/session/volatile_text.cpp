@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/regex.hpp>
+#include <chrono>
 
 #include "support/text.h"
 
@@ -13,7 +14,7 @@ namespace {
 const boost::regex& volatile_pattern() {
   // Inside JSON a line end is spelt \n, and its letter would hide the start of the next word.
   static const boost::regex pattern(
-      R"((?x) ~~[a-z]{5}~[\w~]* | (?<=/tmp/)tmp[\w.]{6,10} | (?: (?<![A-Za-z0-9.]) | (?<=\\[nt]) ) (?:
+      R"((?x) ~~[a-z]{5}~[\w~]* | http://127\.0\.0\.1:\d+/(?:elsewise|[0-9a-f]{32})/ | (?<=/tmp/)tmp[\w.]{6,10} | (?: (?<![A-Za-z0-9.]) | (?<=\\[nt]) ) (?:
           [[:xdigit:]]{8} (?: -[[:xdigit:]]{4} ){3} -[[:xdigit:]]{12}
         | \d{4}[-/]\d\d[-/]\d\d (?: [T\ _]\d\d[:-]\d\d (?: [:-]\d\d (?: [.,]\d+ )? )? (?: Z | [+-]\d\d:?\d\d )? )?
         | 20\d{6}[T_-]\d{6} Z?
@@ -40,6 +41,16 @@ std::string without_volatile(std::string_view text) {
   out.reserve(text.size());
   boost::regex_replace(std::back_inserter(out), text.begin(), text.end(), volatile_pattern(), "#");
   return out;
+}
+
+bool has_another_fixed_date(std::string_view recorded, std::string_view present) {
+  using namespace std::chrono;
+  static const boost::regex date(R"((20\d\d)-(\d\d)-(\d\d))");
+  const auto is_another = [&](const boost::cmatch& found) {
+    const sys_days then = year(std::stoi(found[1])) / std::stoi(found[2]) / std::stoi(found[3]);
+    return recorded.find(found.str()) == std::string_view::npos && abs(then - system_clock::now()) > days(2);
+  };
+  return std::any_of(boost::cregex_iterator(present.begin(), present.end(), date), {}, is_another);
 }
 
 std::string first_difference(std::string_view recorded, std::string_view present) {
