@@ -25,13 +25,26 @@ struct Signed {
   Hash signature;
 };
 
-std::vector<Signed> signed_steps(const Run& run) {
+/// Many logs leave out the system prompt, and that is no difference between two runs.
+bool omits_system_prompt(const Run& run) {
+  return run.info.kind == RunKind::imported && std::ranges::none_of(run.steps, [](const Step& step) {
+           return std::ranges::count(step.input, Role::system, &Message::role) > 0 && step.number > 0;
+         });
+}
+
+std::vector<Signed> signed_steps(const Run& run, const Run& other) {
+  const bool compares_system = !omits_system_prompt(run) && !omits_system_prompt(other);
+  // Logs also differ in whether they trim a prompt.
+  const bool trims = run.info.kind == RunKind::imported || other.info.kind == RunKind::imported;
   std::vector<Signed> steps;
   for (const Step& step : run.steps) {
     if (step.number == 0) continue;
     std::vector<std::string_view> parts = {step.name, step.arguments, step.result, step.reply.text,
                                            step.is_error ? "error" : ""};
-    for (const Message& message : step.input) parts.emplace_back(message.text);
+    for (const Message& message : step.input) {
+      if (compares_system || message.role != Role::system)
+        parts.push_back(trims ? trim(message.text) : std::string_view(message.text));
+    }
     for (const ToolCall& call : step.reply.calls) parts.insert(parts.end(), {call.name, call.arguments});
     steps.push_back({&step, sha256(fmt::format("{}", fmt::join(parts, "\x1f")))});
   }
@@ -71,8 +84,8 @@ Json tables_json(Store& store, const Hash& before, const Hash& after, const fs::
 }  // namespace
 
 std::vector<AlignedSteps> align_steps(const Run& left_run, const Run& right_run) {
-  const std::vector<Signed> all_left = signed_steps(left_run);
-  const std::vector<Signed> all_right = signed_steps(right_run);
+  const std::vector<Signed> all_left = signed_steps(left_run, right_run);
+  const std::vector<Signed> all_right = signed_steps(right_run, left_run);
   Steps left = all_left;
   Steps right = all_right;
   std::vector<AlignedSteps> aligned;
@@ -157,6 +170,7 @@ Json comparison_json(Store& store, const Run& left, const Run& right) {
   return {{"left", info_json(left.info)},
           {"right", info_json(right.info)},
           {"identical", first_difference.is_null() && changes["files"].empty() && !changes.contains("state")},
+          {"compares_system_prompts", omits_system_prompt(left) == omits_system_prompt(right)},
           {"first_difference", first_difference},
           {"steps", std::move(steps)},
           {"changes", changes}};

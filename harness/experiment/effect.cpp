@@ -27,6 +27,10 @@ std::vector<Fork> fit_changes(Store& store, const Run& run, const EffectOptions&
       throw bad_input("nothing is changed, so there is no effect to measure",
                       "Pass --result, or another change.");
     }
+    if (options.control) {
+      forks.back().control = fit_change(store, run, options.at, *options.control).treated;
+      plan_fork(store, run, forks.back().at, forks.back().control);
+    }
     plan_fork(store, run, forks.back().at, forks.back().treated);  // a bad change fails now, before any call
   }
   return forks;

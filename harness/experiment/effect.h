@@ -13,9 +13,10 @@ namespace elsewise {
 
 struct EffectOptions {
   std::string at;
-  std::vector<Change> changes;  // several share one control arm
-  std::optional<int> pairs;     // for each run; without it, `stopping` decides
-  int max_pairs = 1000;         // in all, when `stopping` decides
+  std::vector<Change> changes;    // several share one control arm
+  std::optional<Change> control;  // where the control arm is to be set too, rather than left as it was
+  std::optional<int> pairs;       // for each run; without it, `stopping` decides
+  int max_pairs = 1000;           // in all, when `stopping` decides
   StoppingRule stopping;
   std::uint64_t seed = 0;
   Randomness randomness = Randomness::paired;

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/experiment/effect_report.h"
+#include "harness/experiment/imported.h"
 #include "harness/experiment/lab_report.h"
 
 namespace elsewise {
@@ -77,6 +78,7 @@ Json effect_json(Lab& lab, const EffectResult& result) {
                {"stopped", ends.at(static_cast<std::size_t>(result.end))},
                {"decided", result.decided()}});
   json.update(lab_json(lab));
+  json["continuation"] = continuation_kind(*result.subjects.front());
   const Fork& first = result.forks.front().front();
   json["model_only"] = model_only_note(result.subjects.front()->run, first.at, first.treated).has_value();
   for (std::size_t i = 0; i < result.subjects.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "harness/experiment/effect_report.h"
+#include "harness/experiment/imported.h"
 #include "harness/experiment/lab_report.h"
 #include "support/text.h"
 
@@ -142,12 +143,16 @@ Receipt effect_receipt(Lab& lab, const EffectResult& result) {
     receipt.population.standing = Standing::assumed;
     receipt.population.text += "; the runs are taken as a random sample of those that the question is about";
   }
+  const Subject& subject = *result.subjects.front();
+  const std::optional<LogSetting>& log = subject.setting.log;
+  const std::string& model = log && !log->model.empty() ? log->model : first.model;
+  const char* rest = log                   ? "the log's conversation"
+                     : subject.todays_code ? "today's code"
+                                           : "the recorded workspace's code";
   receipt.arms = {
       Standing::observed,
-      fmt::format("treated: {}. control: {}. Otherwise {} code{}", describe(fork.treated),
-                  describe(fork.control),
-                  result.subjects.front()->todays_code ? "today's" : "the recorded workspace's",
-                  first.model.empty() ? "" : ", and the model " + first.model + " as it is served today")};
+      fmt::format("treated: {}. control: {}. Otherwise {}{}", describe(fork.treated), describe(fork.control),
+                  rest, model.empty() ? "" : ", and the model " + model + " as it is served today")};
   receipt.assignment = {Standing::observed,
                         fmt::format("{} randomness from seed {}, so {}; {}", name_of(options.randomness),
                                     options.seed, policies.at(static_cast<std::size_t>(options.randomness)),
@@ -158,6 +163,7 @@ Receipt effect_receipt(Lab& lab, const EffectResult& result) {
                   points_text(result.effects.front(), options.stopping.level),
                   result.end == EffectEnd::all_pairs ? "" : ", valid at every look")};
   receipt.missing = missing_line(result);
+  if (log) amend_for_log(receipt, subject);
   return receipt;
 }
 
@@ -168,6 +174,7 @@ std::string effect_text(Lab& lab, const EffectResult& result) {
   const Fork& fork = result.forks.front().front();
   if (const auto note = model_only_note(result.subjects.front()->run, fork.at, fork.treated))
     text += *note + '\n';
+  if (const auto note = continuation_note(*result.subjects.front())) text += *note + '\n';
   if (const auto output = grader_warning(result)) {
     text += "Every trial failed. Check that the grader works; it printed" +
             (output->empty() ? " nothing." : ":\n" + *output) + '\n';

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/experiment/cluster/executor.h"
+#include "harness/experiment/imported.h"
 #include "harness/replay/agent/interrupt.h"
 #include "harness/replay/launch.h"
 #include "harness/replay/workspace_secrets.h"
@@ -79,6 +80,7 @@ auto Lab::in_lane(Work work) {
 }
 
 const Subject& Lab::prepare(Run run, const SubjectOptions& options) {
+  if (is_imported(site_.store, run)) return prepare_log(std::move(run), options);
   Subject made = make_subject(site_, std::move(run), options);
   std::unique_lock lock(mutex_);
   Subject& subject = subjects_.emplace_back(std::move(made));
@@ -98,7 +100,38 @@ const Subject& Lab::adopt(Subject subject) {
   return subjects_.emplace_back(std::move(subject));
 }
 
+/// The log's own outcome is set aside: a trial is graded by the user's command, and so must the log be.
+const Subject& Lab::prepare_log(Run run, const SubjectOptions& options) {
+  if (options_.executor) throw bad_input("an imported run's trials run on this machine alone", "Use --jobs.");
+  const fs::path workspace = fs::canonical(options.workspace.value_or("."));
+  // The folder may well hold the logs themselves. A grader alone need only read it, and is given no copy.
+  const bool is_copied = options.tool_server || !options_.sandbox;
+  const TemporaryFolder nothing;
+  learn_from_workspace(secrets_, workspace);
+  std::unique_lock lock(mutex_);
+  const auto [snapshot, is_new] = log_workspaces_.try_emplace(is_copied ? workspace : "");
+  if (is_new)
+    snapshot->second =
+        Workspace(site_.store, is_copied ? workspace : nothing.path(), {.secrets = &secrets_}).capture();
+  adopt_log(run, workspace, snapshot->second, options, secrets_);
+  LogSetting log{options.model.value_or(""), run.tools};
+  Subject& subject = subjects_.emplace_back(make_subject(site_, std::move(run), options, std::move(log)));
+  lock.unlock();
+  if (!is_copied) subject.setting.left_out = {{workspace, workspace}};
+  const Run replayed =
+      in_lane([&](Lane& lane) { return lane.run(subject.setting, plan_replay(subject.run)).run; });
+  if (replayed.info.ending != Ending::exited)
+    throw refusal("on the imported run itself, " + replayed.info.problem);
+  subject.run.final = replayed.final;
+  subject.run.info.outcome = replayed.info.outcome;
+  return subject;
+}
+
 void Lab::require_outcome(const Subject& subject) {
+  if (subject.setting.log && subject.setting.launch.grade.empty()) {
+    throw refusal("an imported run's outcome cannot be worked out again, so there is nothing to measure",
+                  "Pass --grade with a command that checks the next reply or, with --mcp, the whole run.");
+  }
   if (subject.run.info.outcome || !subject.setting.launch.grade.empty()) return;
   throw refusal("the run has no outcome, so there is nothing to measure",
                 "Pass --grade with a command that exits 0 when the final workspace is right, or --grade exit "
@@ -120,7 +153,13 @@ Rehearsal Lab::rehearse_plan(const Subject& subject, const Plan& plan) {
   return rehearsal;
 }
 
-Rehearsal Lab::replay(const Subject& subject) { return rehearse_plan(subject, plan_replay(subject.run)); }
+Rehearsal Lab::replay(const Subject& subject) {
+  if (continuation_kind(subject) == "next_reply") {
+    throw refusal("an imported run has no agent to start again",
+                  "With --mcp COMMAND, its tool calls are made again and their results compared.");
+  }
+  return rehearse_plan(subject, plan_replay(subject.run));
+}
 
 const Rehearsal& Lab::check_fork(const Subject& subject, int at) {
   std::unique_lock lock(mutex_);
@@ -235,6 +274,7 @@ void Lab::note(const Rerun& rerun) {
 }
 
 Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
+  if (subject.setting.log) check_log_upstream(subject, spec.intervention, upstreams_);
   const std::string key = key_for(subject, spec, plan_for(subject, spec));
   check_fork(subject, spec.at);
   const bool reusable = options_.reuse_trials && spec.kind == RunKind::trial;

@@ -108,6 +108,7 @@ class Lab {
 
   template <class Work>
   auto in_lane(Work work);
+  const Subject& prepare_log(Run run, const SubjectOptions& options);
   Rehearsal rehearse_plan(const Subject& subject, const Plan& plan);
   Plan plan_for(const Subject& subject, const TrialSpec& spec);
   std::string key_for(const Subject& subject, const TrialSpec& spec, const Plan& plan);
@@ -124,6 +125,7 @@ class Lab {
 
   mutable std::mutex mutex_;
   std::list<Subject> subjects_;
+  std::map<fs::path, Hash> log_workspaces_;  // captured once for all imported runs
   std::map<std::pair<const Subject*, int>, Check> checks_;
   std::map<const Subject*, std::shared_ptr<const Shipped>> shipped_;
   std::vector<std::unique_ptr<Lane>> idle_lanes_;

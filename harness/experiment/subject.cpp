@@ -47,14 +47,18 @@ Seconds recorded_time(const Run& run) {
 
 }  // namespace
 
-Subject make_subject(const Site& site, Run run, const SubjectOptions& options) {
+Subject make_subject(const Site& site, Run run, const SubjectOptions& options,
+                     std::optional<LogSetting> log) {
   Store& store = site.store;
   Secrets& secrets = site.secrets;
-  if (run.launch.command.empty() || run.launch.folders.empty()) {
+  if (!log && (options.tool_server || options.model)) {
+    throw bad_input("--mcp and --ask are for imported runs; a recording has its own tools and model");
+  }
+  if (!log && (run.launch.command.empty() || run.launch.folders.empty())) {
     throw refusal("run " + run.info.id + " has no agent to start again");
   }
   check_trusted(run, options);
-  Setting setting{.launch = run.launch, .originals = run.launch.folders};
+  Setting setting{.launch = run.launch, .originals = run.launch.folders, .log = std::move(log)};
   Launch& launch = setting.launch;
   if (options.workspace) setting.originals.front() = fs::canonical(*options.workspace);
   const fs::path& workspace = setting.originals.front();

@@ -21,6 +21,9 @@ struct SubjectOptions {
   bool trusted = false;         // the user has seen the commands of a run made by someone else
   std::optional<Seconds> time_limit;
   std::optional<int> max_steps;
+  // For an imported run.
+  std::optional<std::string> tool_server;  // the shell command of an MCP server
+  std::optional<std::string> model;        // to ask in every arm
 };
 
 /// A stored run, ready to be rerun on this machine.
@@ -34,6 +37,7 @@ struct Subject {
   std::string fingerprint;
 };
 
-Subject make_subject(const Site& site, Run run, const SubjectOptions& options);
+Subject make_subject(const Site& site, Run run, const SubjectOptions& options,
+                     std::optional<LogSetting> log = {});
 
 }  // namespace elsewise

@@ -39,10 +39,15 @@ void stamp_sources(const fs::path& folder, std::set<std::string>& stamps) {
 std::set<fs::path> outside_files(const Setting& setting) {
   const fs::path& workspace = setting.originals.front();
   std::set<fs::path> files;
-  for (const std::string& word : command_words(setting.launch)) {
+  Launch launch = setting.launch;
+  // An imported run's server is a shell command, and without one its workspace is in no snapshot.
+  const bool is_snapshotted = !setting.log || !launch.command.empty();
+  if (setting.log) launch.command = split(replace_all(command_line(launch.command), "'", ""), ' ');
+  for (const std::string& word : command_words(launch)) {
     const fs::path path = (workspace / word).lexically_normal();
     std::error_code unusable;
-    if (!is_within(path, workspace) && fs::is_regular_file(path, unusable)) files.insert(path);
+    if (!(is_snapshotted && is_within(path, workspace)) && fs::is_regular_file(path, unusable))
+      files.insert(path);
   }
   return files;
 }
@@ -82,6 +87,7 @@ std::string fingerprint(const Run& run, const Setting& setting, const Upstreams&
   for (const auto& [path, content] : setting.grader_files) stamps.insert(path.string() + content);
 
   const fs::path& workspace = setting.originals.front();
+  if (setting.log) stamps.insert(setting.log->model);
   std::set<fs::path> source_folders;
   for (const fs::path& file : outside_files(setting)) {
     stamps.insert(stamp(file));

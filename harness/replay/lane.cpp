@@ -1,5 +1,6 @@
 #include "harness/replay/lane.h"
 
+#include "harness/replay/imported/player.h"
 #include "harness/replay/seeds.h"
 #include "harness/run/run_store.h"
 #include "snapshots/snapshot.h"
@@ -10,6 +11,7 @@ namespace elsewise {
 namespace {
 
 constexpr Seconds max_grading_time{1800};
+constexpr const char* reply_name = "reply.json";
 constexpr int killed_status = 128 + 9;
 
 /// A run that holds the plan's prefix and nothing of its own yet.
@@ -21,6 +23,7 @@ Run begin_run(const Setting& setting, const Plan& plan) {
                    .shared_until = plan.fork_tick},
           .launch = setting.launch,
           .intervention = standing_part(plan.intervention),
+          .tools = plan.recording->tools,
           .initial = plan.initial};
   for (const Step& step : plan.recording->steps) {
     if (step.ended > plan.fork_tick && (!plan.recorded_suffix || is_reading(step))) continue;
@@ -51,11 +54,12 @@ ToolValue Lane::run_tool(const std::string& command, const std::string& argument
 
 std::optional<int> Lane::supervise_in(RunningAgent& process, Session& session, Seconds time_limit) {
   active_ = &process;
-  const Server doors(process.doors(session));
+  const Server doors(process.doors(session, [&] { return session.past_fork(); }));
   return supervise([&](auto time) { return process.wait_for(time, session); }, session, time_limit);
 }
 
 Rerun Lane::run(const Setting& setting, const Plan& plan) {
+  if (setting.log) return continue_log(setting, plan);
   const bool is_new = !agent_ || &setting != &room_.setting() || !agent_->starts_from(plan.initial);
   if (is_new) {
     agent_.reset();
@@ -78,6 +82,41 @@ Rerun Lane::run(const Setting& setting, const Plan& plan) {
   if (agent_ && !agent_->can_run_again()) agent_.reset();
   rerun.warmed_up = is_new && agent_;
   return rerun;
+}
+
+Rerun Lane::continue_log(const Setting& setting, const Plan& plan) {
+  const bool has_server = !setting.launch.command.empty();
+  Continuation log(plan, *setting.log, has_server);
+  agent_.reset();
+  active_ = nullptr;
+  room_.set_up(setting, plan.initial.folders);
+  Session session(log.live_plan(), *this, room_.site().upstreams, room_.site().secrets,
+                  [&](const Step& step) { log.hear(step); });
+  {
+    std::optional<Server> doors;
+    Player player(session);
+    if (has_server) {
+      active_ = &agent_.emplace(room_, plan.initial, setting.launch.command, player.server_end());
+      doors.emplace(agent_->doors(session, [&] { return log.past_fork(); }));
+    }
+    player.start(log);
+    const auto wait_for_either = [&](auto time) {
+      return player.ends_within(time) ? 0 : has_server ? agent_->wait_for({}, session) : std::nullopt;
+    };
+    supervise(wait_for_either, session, setting.time_limit);
+  }
+  auto [findings, steps] = session.finish();
+  Rerun rerun{begin_run(setting, plan), std::move(findings), has_server ? agent_->output() : ""};
+  agent_.reset();
+  log.attach(rerun.findings, steps, rerun.output);
+  conclude(rerun.run, rerun.findings, std::move(steps));
+  rerun.run.final.folders = capture();
+  judge(rerun, plan);
+  return rerun;
+}
+
+std::set<std::string> Lane::take_blocked() {
+  return active_ != nullptr ? active_->take_blocked() : std::set<std::string>();
 }
 
 /// Gives the trial its outcome, or says why it has none.
@@ -128,7 +167,9 @@ std::optional<std::string> Lane::run_grader(Run& run, const Plan& plan) {
     bring_grader_files(run, host);
     write_file(room_.handed_in(transcript_name), transcript);
     Session session(judging, *this, room_.site().upstreams, room_.site().secrets);
-    host.start_grader(session);
+    const bool grades_reply = room_.setting().log && run.launch.command.empty();
+    if (grades_reply) write_file(room_.handed_in(reply_name), last_reply_json(run));
+    host.start_grader(session, grades_reply ? reply_name : transcript_name);
     const std::optional<int> status = supervise_in(host, session, max_grading_time);
     fs::remove(room_.handed_in(transcript_name));  // the next agent must not find it
     findings = session.finish().first;

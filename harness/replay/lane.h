@@ -31,8 +31,9 @@ class Lane final : private World {
   std::vector<Hash> capture() override { return room_.capture(); }
   void restore(const std::vector<Hash>& folders) override { room_.restore(folders, agent_->process()); }
   ToolValue run_tool(const std::string& command, const std::string& arguments) override;
-  std::set<std::string> take_blocked() override { return active_->take_blocked(); }
+  std::set<std::string> take_blocked() override;
 
+  Rerun continue_log(const Setting& setting, const Plan& plan);
   std::optional<int> supervise_in(RunningAgent& process, Session& session, Seconds time_limit);
   void judge(Rerun& rerun, const Plan& plan);
   void bring_grader_files(const Run& run, const RunningAgent& host);

@@ -115,7 +115,7 @@ Plan plan_replay(const Run& recording) {
 }
 
 Plan plan_fork(Store& store, const Run& recording, int at, Intervention intervention) {
-  Plan plan{.recording = &recording, .initial = recording.initial, .seeds_model = true};
+  Plan plan{.recording = &recording, .at = at, .initial = recording.initial, .seeds_model = true};
   const Step* step = at == 0 ? nullptr : &find_step(recording, std::to_string(at));
   if (step != nullptr) {
     const Step* previous = last_step_by(recording, step->began - 1);

@@ -17,6 +17,7 @@ struct Plan {
   static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
   const Run* recording = nullptr;  // null for a new recording
+  int at = 0;                      // the number of the step that was forked at, or 0
   /// The prefix is every step that was answered by this reading of the recording's event counter.
   std::int64_t fork_tick = 0;
   /// Whether steps after the fork get recorded answers too, so that no model is called.

@@ -27,7 +27,7 @@ constexpr std::size_t output_bytes = 4000;
 constexpr std::size_t grader_output_bytes = 1 << 20;
 constexpr const char* agent_then_grader =
     R"("$@" 3>&- 4>&- 5>&-; echo $? >&3; read -r ELSEWISE_TRANSCRIPT <&3 || exit; export ELSEWISE_TRANSCRIPT; )"
-    R"(exec /bin/sh -c "$0" <"$ELSEWISE_TRANSCRIPT" >&4 2>&5 3>&- 4>&- 5>&-)";
+    R"(read -r elsewise_input <&3; exec /bin/sh -c "$0" <"$elsewise_input" >&4 2>&5 3>&- 4>&- 5>&-)";
 
 std::vector<Endpoint> endpoints_of(const Site& site) {
   std::vector<Endpoint> endpoints = {{INADDR_LOOPBACK, sandbox_port}};
@@ -50,7 +50,8 @@ Descriptor duplicate(const Descriptor& original) {
 
 }  // namespace
 
-RunningAgent::RunningAgent(Room& room, Snapshot initial, const std::vector<std::string>& command)
+RunningAgent::RunningAgent(Room& room, Snapshot initial, const std::vector<std::string>& command,
+                           std::optional<int> socket)
     : room_(room),
       setting_(room.setting()),
       initial_(std::move(initial)),
@@ -63,18 +64,19 @@ RunningAgent::RunningAgent(Room& room, Snapshot initial, const std::vector<std::
   room.site().secrets.reveal(typed);
   input_ = memory_file(typed);
 
+  const bool grades = has_grader(setting_.launch) && !socket;
   std::vector<std::string> words = command;
-  if (has_grader(setting_.launch))
-    words.insert(words.begin(), {"/bin/sh", "-c", agent_then_grader, setting_.launch.grade});
+  if (grades) words.insert(words.begin(), {"/bin/sh", "-c", agent_then_grader, setting_.launch.grade});
   ProcessSpec spec = room.spec_for(std::move(words));
-  const Descriptor shells_end = has_grader(setting_.launch) ? add_grader(spec) : Descriptor();
-  spec.input = input_.get();
-  spec.output = spec.errors = output_.get();
+  const Descriptor shells_end = grades ? add_grader(spec) : Descriptor();
+  spec.input = socket.value_or(input_.get());
+  spec.output = socket.value_or(output_.get());
+  spec.errors = output_.get();
   const std::uint16_t port = room.sandboxed() ? sandbox_port : port_of(listeners_.front());
   attach(spec, setting_.launch, room.site().upstreams, proxy_url(port, token_),
          room.seen_inside(socket_name(command)));
   // Only in a sandbox can we tell what a trial has left behind.
-  if (room.sandboxed() && room.site().shortcuts && !command.empty()) {
+  if (room.sandboxed() && room.site().shortcuts && !command.empty() && !socket) {
     warm_listener_ = listen_on_path(room.handed_in("warm"));
     spec.variables["ELSEWISE_WARM"] = room.seen_inside("warm");
   }
@@ -94,12 +96,13 @@ Descriptor RunningAgent::add_grader(ProcessSpec& spec) {
   return Descriptor(ends[1]);
 }
 
-void RunningAgent::start_grader(Session& session) {
+void RunningAgent::start_grader(Session& session, const char* input_name) {
   warm_.reset();
   warm_listener_ = {};
   while (shell_line_ && !shell_waits_ && !interrupted()) wait_for(std::chrono::milliseconds(20), session);
   take_blocked();
-  write_all(std::exchange(shell_line_, {}).get(), room_.seen_inside(transcript_name).string() + '\n');
+  write_all(std::exchange(shell_line_, {}).get(), room_.seen_inside(transcript_name).string() + '\n' +
+                                                      room_.seen_inside(input_name).string() + '\n');
 }
 
 ShellResult RunningAgent::grader_result(std::optional<int> status) const {
@@ -107,13 +110,13 @@ ShellResult RunningAgent::grader_result(std::optional<int> status) const {
   return {status, tail_of(grader_output_, grader_output_bytes), tail_of(grader_errors_, grader_output_bytes)};
 }
 
-std::vector<Server::Service> RunningAgent::doors(Session& session) {
+std::vector<Server::Service> RunningAgent::doors(Session& session, const std::function<bool()>& past_fork) {
   std::vector<Server::Service> services =
       doors_to(session, duplicate(listeners_.front()), token_, duplicate(sdk_listener_));
   for (std::size_t i = 1; i < listeners_.size(); ++i) {
     services.push_back(
-        {duplicate(listeners_[i]), [&session, &host = room_.site().open_hosts[i - 1]](int connection) {
-           if (session.past_fork()) relay_to(host, connection);
+        {duplicate(listeners_[i]), [past_fork, &host = room_.site().open_hosts[i - 1]](int connection) {
+           if (past_fork()) relay_to(host, connection);
          }});
   }
   return services;

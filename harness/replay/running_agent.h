@@ -23,21 +23,23 @@ inline constexpr const char* transcript_name = "transcript.json";
 
 class RunningAgent {
  public:
-  /// An empty command starts nothing but the shell that waits to grade.
-  RunningAgent(Room& room, Snapshot initial, const std::vector<std::string>& command);
+  /// An empty command starts nothing but the shell that waits to grade. Given a socket, the command is a
+  /// server that reads and writes it, and no grader follows.
+  RunningAgent(Room& room, Snapshot initial, const std::vector<std::string>& command,
+               std::optional<int> socket = {});
 
   /// True if it is waiting to run again, and the last trial left no process or scratch file behind.
   [[nodiscard]] bool can_run_again() const;
   [[nodiscard]] bool starts_from(const Snapshot& initial) const { return initial == initial_; }
   void run_again();
 
-  /// The doors of one trial. The session must outlive them.
-  std::vector<Server::Service> doors(Session& session);
+  /// The doors of one trial. The session must outlive them. Open hosts stay shut until `past_fork`.
+  std::vector<Server::Service> doors(Session& session, const std::function<bool()>& past_fork);
   /// The trial's exit status, or nothing if it is still running.
   std::optional<int> wait_for(std::chrono::milliseconds time, Session& session);
 
   /// Lets a warm agent go, waits for the agent to end, and starts the grader. `wait_for` then waits for that.
-  void start_grader(Session& session);
+  void start_grader(Session& session, const char* input_name);
   /// The grader's output, with this status.
   [[nodiscard]] ShellResult grader_result(std::optional<int> status) const;
 

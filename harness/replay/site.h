@@ -8,6 +8,7 @@
 
 #include "harness/replay/agent/open_hosts.h"
 #include "harness/replay/agent/sandbox.h"
+#include "harness/replay/imported/log_setting.h"
 #include "harness/replay/upstreams.h"
 #include "harness/run/run.h"
 #include "snapshots/store.h"
@@ -32,6 +33,8 @@ struct Setting {
   /// Today's copies of the grader's own files, used where a trial leaves them as it found them.
   std::map<fs::path, std::string> grader_files;
   std::chrono::duration<double> time_limit{};
+  /// Set for an imported run. The launch's command, if it has one, is then an MCP server and no agent.
+  std::optional<LogSetting> log;
 };
 
 }  // namespace elsewise

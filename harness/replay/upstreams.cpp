@@ -109,6 +109,10 @@ std::string Upstreams::public_address(const std::string& route) {
   return secrets_.hidden(url);
 }
 
+bool Upstreams::is_default(const std::string& route) {
+  return provider_of(route) != nullptr && address(route) == provider_of(route)->address;
+}
+
 void Upstreams::check_against(const std::string& route, const std::string& recorded) {
   const std::string present = public_address(route);
   const std::lock_guard lock(mutex_);

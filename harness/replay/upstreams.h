@@ -31,6 +31,8 @@ class Upstreams {
 
   /// The route's address as it may be stored: without credentials.
   std::string public_address(const std::string& route);
+  /// True if the route leads to its provider's own service.
+  bool is_default(const std::string& route);
   /// Refuses if a route leads elsewhere than when it was recorded, unless a flag said so.
   void check_against(const std::string& route, const std::string& recorded);
 

@@ -90,7 +90,12 @@ def test_the_table_s_cells_stay_text_in_a_spreadsheet(cli):
     cli.write("log.json", conversation(reward=1, metadata=tags))
     cli.ok("import", "log.json")
     (row,) = csv.DictReader(io.StringIO(cli.text("export", "--format", "table", status=0).stdout))
-    assert (row["'=name"], row["note"], row["shift"], row["tag.passed"]) == ("'=1+1", tags["note"], "-0.5", "'@x")
+    assert (row["'=name"], row["note"], row["shift"], row["tag.passed"]) == (
+        "'=1+1",
+        tags["note"],
+        "-0.5",
+        "'@x",
+    )
     assert (row["passed"], row["model"], row["tools"], row["used.lookup"]) == ("1", "m", "lookup", "1")
 
 

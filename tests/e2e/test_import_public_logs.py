@@ -23,7 +23,12 @@ def test_every_file_imports_with_its_expected_counts(cli, expected, tmp_path):
     for number, row in enumerate(expected):
         result = cli("import", TRACES / row["file"], "--store", tmp_path / f"{number}.db")
         runs = result["runs"]
-        found = [result.status, result["not_understood"], len(runs), *(sum(r[c] for r in runs) for c in COUNTS)]
+        found = [
+            result.status,
+            result["not_understood"],
+            len(runs),
+            *(sum(r[c] for r in runs) for c in COUNTS),
+        ]
         wanted = [2 if row["runs"] == "0" else 0, 0, *(int(row[c]) for c in ["runs", *COUNTS])]
         if row["outcome"].startswith("reward"):
             found.append(Counter(r["outcome"]["score"] for r in runs))
@@ -61,7 +66,9 @@ def test_exports_import_back_unchanged(cli, shared, tmp_path, format):
     second = cli.ok("import", tmp_path / "trip", *other)["runs"]
     cli.ok("export", "-o", tmp_path / "after.jsonl", *other)
     assert [[r[c] for c in COUNTS] for r in second] == [[r[c] for c in COUNTS] for r in first]
-    pairs = zip(first, comparable(tmp_path / "before.jsonl"), comparable(tmp_path / "after.jsonl"), strict=False)
+    pairs = zip(
+        first, comparable(tmp_path / "before.jsonl"), comparable(tmp_path / "after.jsonl"), strict=False
+    )
     assert [run["name"] for run, before, after in pairs if before != after] == []
 
 
@@ -90,3 +97,8 @@ def test_the_table_of_the_airline_runs_matches_one_derived_independently(cli, sh
     with open(TRACES / "tables/tau_airline_gpt4o_runs.csv") as file:
         theirs = [(r["task_id"], r["trial"], r["tool_errors"]) for r in csv.DictReader(file)]
     assert sorted((r["task"], r["trial"], r["tool_errors"]) for r in ours) == sorted(theirs)
+
+
+def test_two_producers_logs_of_one_run_are_equal(cli, shared):
+    runs = cli.ok("import", *TRACES.glob("atif/hermes*"))["runs"]
+    assert cli.ok("diff", *(run["run"] for run in runs))["identical"]

@@ -20,6 +20,7 @@
   /* Other tools' runs */ \
   X(import) \
   X(export) \
+  X(crosscheck) \
   /* Logs */ \
   X(estimate) \
   /* Graphs and policies */ \

@@ -43,6 +43,8 @@ std::vector<Option> rerun_options() {
        "Fail a trial after this long (default: ten times the recording, at least 300)"},
       {"--max-steps", "N",
        "Fail a trial after this many steps (default: ten times the recording, at least 200)"},
+      {"--mcp", "COMMAND", "For an imported run: an MCP server with its tools, to run on to the end"},
+      {"--ask", "MODEL", "For an imported run: the model to ask in every arm (default: the log's)"},
       {"--trust", "", "Run the commands of a run that someone else recorded"},
       {"--no-shortcuts", "", "Give every trial a new process and a new copy of the workspace"},
       {"--no-sandbox", "", "Let trials reach the network and files outside the workspace"},
@@ -125,7 +127,9 @@ SubjectOptions read_subject_options(const Arguments& arguments) {
                          .workspace = arguments.text("--workspace"),
                          .todays_code = arguments.has("--current"),
                          .trusted = arguments.has("--trust"),
-                         .max_steps = arguments.integer("--max-steps", 1, 1'000'000)};
+                         .max_steps = arguments.integer("--max-steps", 1, 1'000'000),
+                         .tool_server = arguments.text("--mcp"),
+                         .model = arguments.text("--ask")};
   if (const auto seconds = arguments.number("--timeout", 0.001, 1e7)) options.time_limit = Seconds(*seconds);
   return options;
 }

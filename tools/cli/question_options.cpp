@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "harness/causal/logs/plan.h"
 #include "harness/causal/table/cell.h"
 #include "harness/formats/tables/read_table.h"
 #include "support/text.h"
@@ -104,6 +107,15 @@ Question question_from(const Arguments& arguments, const Table& table) {
       .trim = arguments.number("--trim", 0, 0.49),
       .declared = declared_from(arguments),
   };
+}
+
+Question checked_by_timing(const std::optional<RunTable>& runs, const Table& table, Question question) {
+  if (!runs) return question;
+  const std::vector<std::string> treatment = columns_in(table, {question.treatment});
+  runs->require_settled_before(columns_in(table, completed(table, question).covariates), treatment);
+  question.declared.arose_in_run = !std::ranges::all_of(
+      treatment, [&](const std::string& name) { return runs->is_settled_at_start(name); });
+  return question;
 }
 
 }  // namespace elsewise

@@ -6,13 +6,15 @@
 
 #include "harness/causal/table/rows.h"
 #include "harness/formats/tables/read_table.h"
+#include "harness/formats/trajectories/recording.h"
 #include "support/text.h"
 
 namespace elsewise {
 
 std::vector<Option> table_options() {
   return {
-      {.name = "TABLE", .help = "CSV, TSV, JSON Lines or SQLite; - reads standard input", .required = true},
+      {.name = "TABLE",
+       .help = "CSV, TSV, JSON Lines or SQLite; - reads standard input (default: the store's runs)"},
       {"--table", "NAME", "The table or view to read from a SQLite file"},
       {"--decimal", "MARK", "The decimal mark, . or , where the file leaves it open"},
       {.name = "--where",
@@ -24,10 +26,21 @@ std::vector<Option> table_options() {
   };
 }
 
-Table table_from(const Arguments& arguments) {
-  TableSource source{.path = *arguments.text("TABLE"), .table = arguments.text("--table").value_or("")};
+std::optional<RunTable> runs_from(const Arguments& arguments) {
+  const fs::path path = arguments.text("TABLE").value_or(arguments.store_path());
+  if (arguments.has("TABLE") && !is_store_file(path)) return std::nullopt;
+  if (!fs::exists(path)) throw bad_input("no TABLE was given, and there is no store at " + path.string());
+  Store store(path, Store::Open::existing);
+  const std::vector<RunInfo> runs = original_runs(store);
+  if (runs.empty()) throw bad_input(path.string() + " has no recorded or imported runs");
+  return RunTable(store, runs);
+}
+
+Table table_from(const Arguments& arguments, const std::optional<RunTable>& runs) {
+  TableSource source{.path = arguments.text("TABLE").value_or(""),
+                     .table = arguments.text("--table").value_or("")};
   if (const auto mark = choice_from(arguments, "--decimal", {".", ","})) source.decimal_mark = ".,"[*mark];
-  Table table = read_table(source);
+  Table table = runs ? runs->table() : read_table(source);
   for (const std::string& condition : arguments.texts("--where")) table = filter(table, condition);
   if (const auto count = arguments.text("--count")) table = expand_counts(table, *count);
   return table;

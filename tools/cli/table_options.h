@@ -7,14 +7,18 @@
 #include "harness/causal/models/fitting.h"
 #include "harness/causal/table/table.h"
 #include "harness/causal/table/terms.h"
+#include "harness/formats/trajectories/run_table.h"
 #include "tools/cli/command.h"
 
 namespace elsewise {
 
 /// TABLE, --table, --decimal, --where, --count and --cluster.
 std::vector<Option> table_options();
+/// The runs of the store that TABLE names or, without TABLE, of the usual store. Nothing for any other file.
+std::optional<RunTable> runs_from(const Arguments& arguments);
 /// The table, filtered, with its counts expanded.
-Table table_from(const Arguments& arguments);
+Table table_from(const Arguments& arguments, const std::optional<RunTable>& runs);
+inline Table table_from(const Arguments& arguments) { return table_from(arguments, runs_from(arguments)); }
 /// The terms that an option such as --adjust lists.
 Terms terms_from(const Arguments& arguments, const std::string& option, const Table& table);
 

@@ -17,7 +17,7 @@ bool reads(const Table& table, const Terms& terms, const std::string& factor) {
 
 bool names_an_identifier(const std::string& name) {
   const std::string ending = name.substr(name.find_last_of("_.- ") + 1);
-  return lower(ending) == "id" || name.ends_with("Id");
+  return lower(ending) == "id" || name.ends_with("Id") || lower(name) == "task";
 }
 
 /// Task 7 is not one more than task 6.

@@ -29,6 +29,7 @@ struct Declared {
   std::string interference;
   std::string graph;  // the file of the graph that the design was checked against
   bool randomized = false;
+  bool arose_in_run = false;  // the treatment is something that happened, such as a tool's error
 };
 
 struct Question {

@@ -48,6 +48,11 @@ ReceiptLine assignment(const Study& study) {
     return {observed, "probabilities logged in " + question.logged_propensity};
   if (question.declared.randomized)
     return {assumed, "declared randomized; the probabilities were not logged"};
+  if (question.declared.arose_in_run) {
+    return {unresolved,
+            "nobody assigned the treatment: it arose during the run, so what the agent had done before may "
+            "have caused both it and the outcome"};
+  }
   if (question.covariates.empty()) return {unresolved, "not logged, and not declared randomized"};
   return {assumed, fmt::format("probabilities not logged, but {} the covariates",
                                study.strata ? "counted within" : "fitted from")};
@@ -85,7 +90,7 @@ ReceiptLine overlap(const LogEstimate& result) {
 ReceiptLine effect(const LogEstimate& result) {
   const Study& study = result.fit.study;
   const Scale scale(result);
-  const bool identified = is_identified(study.question);
+  const bool identified = is_identified(study.question) && assignment(study).standing != unresolved;
   return {identified ? assumed : unresolved,
           fmt::format("{}{}, {} interval {}, by {}{}", scale.difference(result.effect.estimate), scale.unit(),
                       percent(study.question.level), scale.interval(result.effect.interval),

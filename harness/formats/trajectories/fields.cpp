@@ -10,6 +10,10 @@
 namespace elsewise {
 namespace {
 
+std::optional<double> read_number(JsonSpan value) {
+  return value.is_string() ? JsonSpan::parse(value.text()).number() : value.number();
+}
+
 void collect_tools(JsonSpan definitions, std::vector<std::string>& tools) {
   for (const Fields entry : definitions.items()) {
     collect_tools(entry.any({"functionDeclarations", "function_declarations"}), tools);
@@ -50,6 +54,12 @@ std::string compact_text(JsonSpan value) {
   return text;
 }
 
+std::int64_t read_count(JsonSpan number) {
+  constexpr double most = 1e12;  // so that no sum of counts overflows
+  const double count = read_number(number).value_or(0);
+  return count > 0 ? static_cast<std::int64_t>(std::min(count, most)) : 0;
+}
+
 std::int64_t read_time(JsonSpan time) {
   using namespace std::chrono;
   const std::string_view text = time.raw();  // "2026-05-13T15:17:28.022+02:00", with its quotes
@@ -74,7 +84,9 @@ std::int64_t read_time(JsonSpan time) {
 }
 
 Usage read_usage(const Fields& usage) {
-  const auto count = [&](std::initializer_list<std::string_view> keys) { return count_of(usage.any(keys)); };
+  const auto count = [&](std::initializer_list<std::string_view> keys) {
+    return read_count(usage.any(keys));
+  };
   return {count({"input_tokens", "prompt_tokens", "total_prompt_tokens", "tokens_sent"}) +
               count({"cache_creation_input_tokens"}) + count({"cache_read_input_tokens"}),
           count({"output_tokens", "completion_tokens", "total_completion_tokens", "tokens_received"})};
@@ -82,7 +94,7 @@ Usage read_usage(const Fields& usage) {
 
 std::optional<Outcome> read_reward(JsonSpan reward) {
   if (reward.is_true() || reward.raw() == "false") return Outcome{.passed = reward.is_true()};
-  const std::optional<double> score = reward.number();
+  const std::optional<double> score = read_number(reward);
   if (!score || !std::isfinite(*score)) return std::nullopt;
   return Outcome{.passed = *score >= 1 - 1e-6, .score = score};
 }

@@ -17,7 +17,6 @@ namespace elsewise {
 
 using dialects::add_line;
 using dialects::content_text;
-using dialects::count_of;
 using dialects::role_named;
 
 /// An object's members, found in one scan so that looking up several does not cross a long value again.
@@ -39,6 +38,8 @@ class Fields {
 /// A string's contents, or any other value without the spaces that a file's layout put in it.
 std::string compact_text(JsonSpan value);
 
+/// Also from "12" and 12.0, as logs that have been through a data frame have it; 0 for anything else.
+std::int64_t read_count(JsonSpan number);
 /// Milliseconds since 1970 of an ISO 8601 time, which is UTC unless it says otherwise; 0 for anything else.
 std::int64_t read_time(JsonSpan time);
 /// Input tokens include cached ones.

@@ -7,7 +7,7 @@ namespace elsewise {
 namespace {
 
 int small_count(JsonSpan number) {
-  return static_cast<int>(std::min<std::int64_t>(count_of(number), std::numeric_limits<int>::max()));
+  return static_cast<int>(std::min<std::int64_t>(read_count(number), std::numeric_limits<int>::max()));
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ Occasion noted_occasion(const Fields& notes) {
   return {.conversation = small_count(notes["conversation"]),
           .name = notes["name"].text(),
           .time_ms = notes["time_ms"].integer().value_or(0),
-          .duration_ms = count_of(notes["duration_ms"]),
+          .duration_ms = read_count(notes["duration_ms"]),
           .number = small_count(notes["step"])};
 }
 

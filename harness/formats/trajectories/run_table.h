@@ -7,16 +7,20 @@
 #include <vector>
 
 #include "harness/causal/table/table.h"
-#include "harness/run/run.h"
-#include "snapshots/store.h"
 
 namespace elsewise {
+
+struct Run;
+struct RunInfo;
+class Store;
 
 class RunTable {
  public:
   RunTable(Store& store, const std::vector<RunInfo>& runs);
 
   [[nodiscard]] Table table() const;
+  /// Each row's run.
+  [[nodiscard]] const std::vector<std::string>& ids() const { return columns_.front().cells; }
   /// No cell of it is taken for a formula by a spreadsheet.
   [[nodiscard]] std::string csv() const;
 

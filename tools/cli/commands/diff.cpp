@@ -42,6 +42,8 @@ Output run_diff(const Arguments& arguments) {
               ? "Their steps are the same.\n"
               : fmt::format("They first differ at step {}.\n", json["first_difference"].get<int>()) +
                     aligned_text(align_steps(left, right));
+  if (json["compares_system_prompts"] == false)
+    text += "One run's log has no system prompt, so that was not compared.\n";
   return {json, text + changes_text(json["changes"])};
 }
 

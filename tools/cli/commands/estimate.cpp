@@ -9,7 +9,8 @@ namespace {
 
 Output adjust_for_covariates(const Arguments& arguments, const Table& table, const Question& question) {
   const auto scores = arguments.text("--scores");
-  if (std::error_code unlike; scores && fs::equivalent(*scores, *arguments.text("TABLE"), unlike)) {
+  if (std::error_code unlike;
+      scores && fs::equivalent(*scores, arguments.text("TABLE").value_or(arguments.store_path()), unlike)) {
     throw bad_input("--scores would write over the table", "Name another file.");
   }
   const LogEstimate result = estimate_from_log(table, question);
@@ -21,8 +22,10 @@ Output adjust_for_covariates(const Arguments& arguments, const Table& table, con
 std::vector<Identification> identifications() { return {by_instruments(), by_proxies()}; }
 
 Output estimate(const Arguments& arguments) {
-  Table table = table_from(arguments);
-  const Question question = checked_by_graph(arguments, table, question_from(arguments, table));
+  const std::optional<RunTable> runs = runs_from(arguments);
+  Table table = table_from(arguments, runs);
+  const Question question =
+      checked_by_timing(runs, table, checked_by_graph(arguments, table, question_from(arguments, table)));
   if (const auto trials = arguments.text("--trials")) table = expand_trials(table, question.outcome, *trials);
   for (const Identification& identification : identifications()) {
     if (identification.is_chosen(arguments)) return identification.run(arguments, table, question);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/experiment/imported.h"
 #include "harness/experiment/lab_report.h"
 #include "harness/run/run_json.h"
 #include "harness/run/run_store.h"
@@ -31,12 +32,14 @@ Output run_fork(const Arguments& arguments) {
   const auto note = model_only_note(subject.run, fork.at, fork.treated);
   Output output{info_json(run.info)};
   output.json.update(lab_json(lab));
+  output.json["continuation"] = continuation_kind(subject);
   output.json["model_only"] = note.has_value();
   output.text = fmt::format("At step {} of {}, {}\n\n{}\nForked as {}", fork.at, run_label(subject.run.info),
                             run.info.change, steps_text(run, fork.at), run_summary(run));
   if (run.info.exit_status != 0)
     output.text += fmt::format("The agent exited with {}:\n{}\n", run.info.exit_status, trial.output);
   if (note) output.text += *note + '\n';
+  if (const auto kind = continuation_note(subject)) output.text += *kind + '\n';
   output.text +=
       lab_text(lab) + "This is one sample; 'elsewise effect' measures how much the change matters.\n";
   save_if_asked(arguments, store, {subject.run.info.id, *arguments.text("--at"), changes}, output);

@@ -82,11 +82,14 @@ void read_cassette(const Fields& cassette, const Reading& in) {
     const std::string place = fmt::format("interaction {}", i + 1);
     const Dialect* dialect = dialect_for_path(request["uri"].text());
     if (!request["uri"] || !response.whole()) in.problems.add(place, "it lacks its request or its response");
-    if (dialect == nullptr || !response.whole() || lower(request["method"].text()) != "post") continue;
+    const std::string sent = body_of(request);
+    if (dialect == nullptr || !response.whole() ||
+        (sent.empty() && lower(request["method"].text()) != "post"))
+      continue;
 
     const JsonSpan code = response["status_code"] ? response["status_code"] : response["status"]["code"];
-    const HttpAnswer answer{.status = static_cast<int>(count_of(code) % 1000), .body = body_of(response)};
-    LoggedCall call = exchanges.read(*dialect, {request["uri"].text(), body_of(request)}, answer);
+    const HttpAnswer answer{.status = static_cast<int>(read_count(code) % 1000), .body = body_of(response)};
+    LoggedCall call = exchanges.read(*dialect, {request["uri"].text(), sent}, answer);
     if (call.history.empty()) in.problems.add(place, "the request's messages cannot be read");
     if (call.failure && answer.status == 200) in.problems.add(place, "no whole reply: " + *call.failure);
     threads.add(std::move(call));

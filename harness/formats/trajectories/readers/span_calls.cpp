@@ -148,7 +148,7 @@ bool is_tool_span(const Span& span) {
 
 LoggedCall read_model_span(const Span& span) {
   const auto count = [&](std::initializer_list<std::string_view> keys) {
-    return count_of(JsonSpan::parse(span.text(keys)));
+    return read_count(JsonSpan::parse(span.text(keys)));
   };
   const Usage usage{
       count({"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"}),

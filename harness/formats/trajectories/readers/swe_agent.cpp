@@ -95,7 +95,7 @@ void read_mini_swe_agent(const Fields& record, const Reading& in) {
           message.text.starts_with("<returncode>") && !message.text.starts_with("<returncode>0<");
       run.add(std::move(message), {.usage = read_usage(entry["extra"]["response"]["usage"])});
     } else if (entry["extra"]["exception_str"] &&
-               count_of(info["model_stats"]["api_calls"]) > run.run.info.model_steps) {
+               read_count(info["model_stats"]["api_calls"]) > run.run.info.model_steps) {
       run.add_failure(entry["content"].text());
     }
   }

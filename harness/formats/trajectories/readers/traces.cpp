@@ -126,7 +126,7 @@ void read_trace(Trace& trace, const Reading& in) {
   run.run.info.tags["trace"] = trace.id;
   if (trace.exported) {
     std::ranges::stable_sort(trace.calls, {}, [](const Span& span) {
-      return count_of(JsonSpan::parse(span.text({"elsewise.step"}))["step"]);
+      return read_count(JsonSpan::parse(span.text({"elsewise.step"}))["step"]);
     });
     add_exported_calls(trace, run);
   } else {
