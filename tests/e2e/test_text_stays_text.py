@@ -61,7 +61,7 @@ def test_in_the_page(cli, run, view, report, page, served):
     url = view() if served else report(run).as_uri()
     routes = {
         f"run/{run}/1": MARKUP,
-        f"run/{run}/2": "<img src=x>\N{SYMBOL FOR ESCAPE}[2J",
+        f"run/{run}/2": r"<img src=x>\x1b[2J",
         f"diff/{run}/{fork}": MARKUP,
         f"experiment/{experiment}": "other <b>",
         "experiments": "other <b>",

@@ -9,7 +9,7 @@ from headless import chromium, viewing
 from playwright.sync_api import Browser
 from rig import BINARY, rig
 
-RUNS, STEPS, REPEATS, FRAMES = 10_000, 5_000, 5, 300
+RUNS, STEPS, REPEATS, FRAMES = 10_000, 5_000, 3, 100
 
 NOTE_FIRST_ROWS = """
 window.opened = new Promise((resolve) => {
@@ -44,22 +44,26 @@ def conversation(rng: random.Random, calls: int) -> dict[str, Any]:
     return {"model": "a-model", "messages": messages, "reward": rng.randrange(2)}
 
 
-def measure(browser: Browser, name: str, url: str) -> None:
-    opened = []
-    for _ in range(REPEATS):
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+def visit(browser: Browser, url: str) -> list[float]:
+    """The time to the first rows and for one frame of scrolling: by the clock, and in the page's thread."""
+    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
+
+        def cpu_ms() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(1000 * float(each["value"]) for each in metrics if each["name"] == "ThreadTime")
+
         page.add_init_script(NOTE_FIRST_ROWS)
         page.goto(url)
-        opened.append(page.evaluate("opened"))
-        if len(opened) < REPEATS:
-            page.close()
-    frames = sorted(page.evaluate(SCROLL, FRAMES))
-    rows = page.get_by_role("option").first.get_attribute("aria-setsize")
-    page.close()
-    print(
-        f"{name:<16}{rows:>7}{opened[0]:>12.0f}{statistics.median(opened):>13.0f}"
-        f"{statistics.median(frames):>18.1f}{frames[FRAMES * 99 // 100]:>15.1f}"
-    )
+        opened, opening_cpu = page.evaluate("opened"), cpu_ms()
+        frame = statistics.mean(page.evaluate(SCROLL, FRAMES))
+        return [opened, opening_cpu, frame, (cpu_ms() - opening_cpu) / FRAMES]
+
+
+def measure(browser: Browser, name: str, url: str) -> None:
+    visits = [visit(browser, url) for _ in range(REPEATS)]
+    print(f"{name:<24}", *(f"{statistics.median(column):>12.1f}" for column in zip(*visits, strict=True)))
 
 
 def main() -> None:
@@ -72,11 +76,11 @@ def main() -> None:
         long_run = bench.elsewise("import", "long.json")["runs"][0]["run"]
         bench.elsewise("report", long_run, "-o", "long.html")
 
-        print(f"{'':<16}{'rows':>7}  first (ms)  median (ms)  frame, median (ms)  frame, 99% (ms)")
+        print(f"{'median, in ms':<24}", *(f"{name:>12}" for name in ("open", "its CPU", "frame", "its CPU")))
         with viewing(BINARY, bench.workspace, bench.env) as url:
-            measure(browser, "list of runs", url)
-            measure(browser, "run, served", f"{url}#/run/{long_run}")
-        measure(browser, "run, as a file", (bench.workspace / "long.html").as_uri())
+            measure(browser, f"{RUNS:,} runs", url)
+            measure(browser, f"{STEPS:,} steps, served", f"{url}#/run/{long_run}")
+        measure(browser, f"{STEPS:,} steps, as a file", (bench.workspace / "long.html").as_uri())
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ export function outcomeOf(run: RunInfo): string {
 export function visible(text: string): string {
   return text.replace(/(?![\n\t]|\r\n)\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, (character) => {
     const code = character.charCodeAt(0);
-    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, "0")}`;
+    return (code < 0x100 ? "\\x" : "\\u") + code.toString(16).padStart(2, "0");
   });
 }
 
