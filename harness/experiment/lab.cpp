@@ -202,8 +202,9 @@ void Lab::judge_check(const Subject& subject, int at, const Plan& plan, const Re
                     "simply vary, pass --noisy {}.",
                     answer.tool));
   }
-  // A changed tool explains a changed end, and a grader that now passes a failed run may be flaky.
-  const bool ends_otherwise = !rehearsal.changed_files.empty() || rehearsal.exit_status_changed ||
+  // A changed tool explains a changed end, and a failure that now ends well may have been a fluke.
+  const bool ends_otherwise = !rehearsal.changed_files.empty() ||
+                              (rehearsal.exit_status_changed && run.info.exit_status == 0) ||
                               (rehearsal.outcome_changed && run.info.outcome->passed);
   if (ends_otherwise && rehearsal.changed.empty() && !subject.todays_code) {
     throw refusal(
