@@ -7,6 +7,7 @@
 
 #include "harness/experiment/cluster/executor.h"
 #include "harness/experiment/imported.h"
+#include "harness/experiment/soundness.h"
 #include "harness/replay/agent/interrupt.h"
 #include "harness/replay/launch.h"
 #include "harness/replay/workspace_secrets.h"
@@ -20,40 +21,6 @@ namespace {
 constexpr int max_attempts = 3;
 /// If this many trials break before any finishes, the fault is not chance.
 constexpr int max_broken_from_the_start = 3;
-
-bool is_recorded_tool(const Run& run, const std::string& name) {
-  return std::ranges::any_of(
-      run.steps, [&](const Step& s) { return s.kind == StepKind::tool && s.name == name && !s.is_error; });
-}
-
-/// What the trial printed or was told that shows it running into the sandbox, where the recording never did.
-std::optional<std::string> sandbox_failure(const Run& recording, const Rerun& rerun) {
-  const auto shows = [](const Step& step) {
-    return step.kind == StepKind::tool && blames_sandbox(step.result);
-  };
-  if (std::ranges::any_of(recording.steps, shows)) return std::nullopt;
-  for (const Step& step : rerun.run.steps) {
-    if (step.source == Source::live && shows(step)) return step.name + ": " + excerpt(step.result, 200);
-  }
-  if (rerun.run.info.exit_status != 0 && blames_sandbox(rerun.output)) return std::string(trim(rerun.output));
-  return std::nullopt;
-}
-
-void mark_broken(RunInfo& info, std::string problem) {
-  info.ending = Ending::broken;
-  info.problem = std::move(problem);
-  info.outcome.reset();
-}
-
-Error cannot_work_here(const std::string& tool, const std::string& host, const std::string& evidence) {
-  const std::string cause =
-      fmt::format("{} worked when it was recorded, but cannot work in the sandbox", tool);
-  if (host.empty())
-    return refusal(cause + "\n" + evidence, "If it writes outside the workspace, record with --folder DIR.");
-  return refusal(
-      fmt::format("{}: it tries to reach {}", cause, host),
-      fmt::format("Pass --open-host {} to let trials reach it, or replace the tool with --swap-tool.", host));
-}
 
 }  // namespace
 
@@ -170,48 +137,8 @@ const Rehearsal& Lab::check_fork(const Subject& subject, int at) {
   Plan plan = plan_null_fork(site_.store, subject.run, at);
   plan.todays_instructions = subject.todays_code;
   Rehearsal rehearsal = rehearse_plan(subject, plan);
-  judge_check(subject, at, plan, rehearsal);
+  require_reproduced(subject, at, plan, rehearsal, options_.allow_changed_tools);
   return check.rehearsal.emplace(std::move(rehearsal));
-}
-
-void Lab::judge_check(const Subject& subject, int at, const Plan& plan, const Rehearsal& rehearsal) const {
-  const Run& run = subject.run;
-  const auto in_prefix = [&](int number) {
-    const auto step = std::ranges::find(run.steps, number, &Step::number);
-    return number > 0 && step != run.steps.end() && step->ended <= plan.fork_tick;
-  };
-  for (const ChangedAnswer& answer : rehearsal.changed) {
-    if (answer.now_fails && !in_prefix(answer.step))
-      throw cannot_work_here(answer.tool, answer.blocked_host, answer.diff);
-  }
-  // Today's code is free to go its own way once it is past the fork.
-  if (const auto& divergence = rehearsal.divergence;
-      divergence && (!subject.todays_code || in_prefix(divergence->step))) {
-    throw Unreproducible(refusal(
-        fmt::format("a fork at step {} cannot be reproduced: {}", at, divergence->text()),
-        "If the agent draws random numbers, reads the clock or reaches the network, give it those through "
-        "an SDK or the MCP proxy, which can answer from the recording."));
-  }
-  for (const ChangedAnswer& answer : rehearsal.changed) {
-    if (in_prefix(answer.step) || options_.allow_changed_tools) continue;
-    throw refusal(
-        fmt::format(
-            "a fork at step {} cannot be reproduced: at step {}, {} now answers differently every time\n{}",
-            at, answer.step, answer.tool, answer.diff),
-        fmt::format("It may keep state outside the workspace: record with --folder DIR. If its answers "
-                    "simply vary, pass --noisy {}.",
-                    answer.tool));
-  }
-  // A changed tool explains a changed end, and a failure that now ends well may have been a fluke.
-  const bool ends_otherwise = !rehearsal.changed_files.empty() ||
-                              (rehearsal.exit_status_changed && run.info.exit_status == 0) ||
-                              (rehearsal.outcome_changed && run.info.outcome->passed);
-  if (ends_otherwise && rehearsal.changed.empty() && !subject.todays_code) {
-    throw refusal(
-        fmt::format("a fork at step {} cannot be reproduced: {}", at, rehearsal.difference(run)->text()),
-        "The agent or its grader may depend on files outside the workspace: record with --folder DIR. For a "
-        "file that simply varies, pass --noisy FILE.");
-  }
 }
 
 Plan Lab::plan_for(const Subject& subject, const TrialSpec& spec) {
@@ -248,12 +175,7 @@ Rerun Lab::attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal
     info.live_calls = calls += info.live_calls;
     if (interrupted() || (upstreams_.meter().ran_out() && info.ending == Ending::broken))
       info.ending = Ending::interrupted;
-    for (const auto& [host, tool] : rerun.findings.blocked_live) {
-      if (rehearsal.harmless_hosts.contains(host)) continue;
-      if (is_recorded_tool(subject.run, tool)) throw cannot_work_here(tool, host, "");
-      mark_broken(info, fmt::format("{} tried to reach {}, which is not open", tool, host));
-      return rerun;
-    }
+    if (break_if_blocked(subject.run, rehearsal, rerun)) return rerun;
     const bool broke = info.ending == Ending::broken || info.ending == Ending::diverged;
     if (!broke || earlier.size() + 1 == max_attempts) return rerun;
     plan.echoes.push_back(&earlier.emplace_back(std::move(rerun.run)));
@@ -321,12 +243,7 @@ Rerun Lab::carry_out(const Subject& subject, const TrialSpec& spec, const Trial*
   if (info.ending == Ending::interrupted) return rerun;
   // A single fork is there to be looked at. In an experiment the sandbox's doing must not count as the
   // agent's.
-  if (const auto failure = spec.kind == RunKind::trial && options_.sandbox
-                               ? sandbox_failure(subject.run, rerun)
-                               : std::nullopt) {
-    mark_broken(info,
-                "the trial ran into the sandbox; record with --folder DIR, or pass --open-host. " + *failure);
-  }
+  if (spec.kind == RunKind::trial && options_.sandbox) break_if_confined(subject.run, rerun);
   // An agent that was to declare its outcome and crashed first has failed.
   if (info.ending == Ending::exited && !info.outcome && subject.run.info.outcome) {
     info.outcome = Outcome{.detail = "the agent ended without declaring an outcome"};

@@ -112,7 +112,7 @@ class Lab {
   Rehearsal rehearse_plan(const Subject& subject, const Plan& plan);
   Plan plan_for(const Subject& subject, const TrialSpec& spec);
   std::string key_for(const Subject& subject, const TrialSpec& spec, const Plan& plan);
-  void judge_check(const Subject& subject, int at, const Plan& plan, const Rehearsal& rehearsal) const;
+
   Rerun attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal);
   Rerun delegate(const Subject& subject, const TrialSpec& spec, const Trial* other_arm);
   void note(const Rerun& rerun);

@@ -29,6 +29,16 @@ def calling(*batches):
     return policy
 
 
+def chancy(conversation, rng):
+    """Passes with the chance that the lookup gave, so every effect is known exactly."""
+    chance = conversation.result("lookup")
+    return (
+        Reply(calls=[Call("lookup")])
+        if chance is None
+        else Reply("good" if rng.random() < float(chance) else "bad")
+    )
+
+
 @dataclass
 class Rig:
     cli: object

@@ -5,21 +5,11 @@ from itertools import count
 
 import pytest
 from conftest import BINARY
-from rig import calling
-from standin import Call, Rejected, Reply
+from rig import calling, chancy
+from standin import Rejected, Reply
 
 LOOKUP = "def lookup(): return '0.3'\ntiny.run(lookup)"
 EFFECT = ["effect", "run", "--at", "tool:lookup", "--result"]
-
-
-def chancy(conversation, rng):
-    """Passes with the chance that the lookup gave, so every effect is known exactly."""
-    chance = conversation.result("lookup")
-    return (
-        Reply(calls=[Call("lookup")])
-        if chance is None
-        else Reply("good" if rng.random() < float(chance) else "bad")
-    )
 
 
 @pytest.fixture

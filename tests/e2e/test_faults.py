@@ -117,7 +117,11 @@ def test_5_an_error_behind_a_200_is_not_a_success(rig, parts):
 
 
 def test_6_a_timestamp_is_drift_and_the_model_sees_the_recorded_prefix(rig):
-    code = "import datetime, uuid\ndef f(): return 'bad'\ntiny.run(f, system=f'It is {datetime.datetime.now()}.', task=str(uuid.uuid4()))"
+    code = """
+        import datetime, uuid
+        def f(): return "bad"
+        tiny.run(f, system=f"It is {datetime.datetime.now()}.", task=str(uuid.uuid4()))
+    """
     rig.record(code, calling("f"))
     assert [drift["step"] for drift in rig.cli.ok("replay", "run")["drift"]] == [1]
     assert rig.fork("--at", 2, "--result", "good")["outcome"]["passed"]
@@ -178,8 +182,10 @@ def test_9_an_old_reply_is_not_served_for_a_changed_result(rig):
 
 def test_10_a_fork_repeats_no_side_effect_and_leaves_no_stray_file(rig):
     code = """
-        def pay(): open("ledger", "a").write("x"); os.remove("todo"); open(f"receipt{os.urandom(2).hex()}", "w"); return "ok"
-        def look(): return [open("ledger").read(), *sorted(n for n in os.listdir() if n[0] in "rt" and n != "tiny.py")]
+        def pay():
+            open("ledger", "a").write("x")
+            return os.rename("todo", f"receipt{os.urandom(2).hex()}")
+        def look(): return [open("ledger").read(), *sorted(n for n in os.listdir() if "." not in n)]
         tiny.run(pay, look)
     """
     rig.cli.write("todo", "")

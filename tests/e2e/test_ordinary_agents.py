@@ -59,10 +59,7 @@ def test_a_grader_keeps_the_variables_that_it_was_recorded_with(rig):
 
 
 def test_a_run_that_ends_otherwise_in_the_sandbox_is_refused(rig):
-    code = (
-        LOOKUP
-        + "with open(os.path.expanduser('~/n'), 'a+') as f: open('n', 'w').write(str(f.tell() + f.write('x')))"
-    )
+    code = LOOKUP + "os.system('echo >> ~/count; cp ~/count n')"
     rig.record(code, calling("lookup"))
     assert "n ended differently" in rig.cli(*EFFECT, status=3)["error"]
 
@@ -97,7 +94,7 @@ def test_a_substitution_is_trimmed_as_the_agent_trims_the_original(rig, change, 
         while (reply := tiny.ask(messages)).get("tool_calls"):
             for old in messages[2:]:
                 old["content"] = old["content"] and old["content"][:20] + "[cut]"
-            messages += [reply, {"role": "tool", "tool_call_id": reply["tool_calls"][0]["id"], "content": "a" * 40}]
+            messages += [reply, tiny.result_for(reply["tool_calls"][0], "a" * 40)]
     """
     rig.record(code, calling("lookup", "next"))
     assert rig.fork("--at", 2, "--result", change)["last_reply"].split()[0] == seen
@@ -110,11 +107,13 @@ def test_the_restore_does_not_undo_another_threads_work(rig):
             while "RECORDING" in os.environ and not os.path.exists(os.path.expanduser(name)): time.sleep(0.01)
         def lookup(): wait_for("~/asked"); time.sleep(0.2); return "bad"
         def write():
-            open(os.path.expanduser("~/asked"), "w"); wait_for("answer.txt"); open("b.txt", "w"); return "done"
+            open(os.path.expanduser("~/asked"), "w")
+            wait_for("answer.txt")
+            return open("b.txt", "w").name
         def other():
             first = [{"role": "user", "content": "write"}]
             reply = tiny.ask(first)
-            tiny.ask([*first, reply, {"role": "tool", "tool_call_id": reply["tool_calls"][0]["id"], "content": write()}])
+            tiny.ask([*first, reply, tiny.result_for(reply["tool_calls"][0], write())])
         threading.Thread(target=other).start()
         tiny.run(lookup)
     """
@@ -144,7 +143,10 @@ def test_logs_git_and_bytecode_do_not_stand_in_the_way(rig):
         import logging
         logging.basicConfig(filename="agent.log", level="INFO", format="%(asctime)s %(process)d %(message)s")
         def lookup(): logging.info("looking"); return "bad"
-        def look(): os.system("git init -q; git add tiny.py"); open(f"tmp-{os.urandom(4).hex()}.bin", "w"); return "__pycache__" in os.listdir()
+        def look():
+            os.system("git init -q; git add tiny.py")
+            open(f"tmp-{os.urandom(4).hex()}.bin", "w")
+            return "__pycache__" in os.listdir()
         tiny.run(lookup, look)
     """
     rig.record(code, calling("lookup", "look"))
@@ -153,7 +155,8 @@ def test_logs_git_and_bytecode_do_not_stand_in_the_way(rig):
 
 
 def test_a_call_that_the_agent_never_waits_for_stays_unanswered(rig):
-    code = "import threading, time\nthreading.Thread(target=tiny.say, args=['title'], daemon=True).start()\ntime.sleep(0.1)\n"
+    code = "import threading, time\nthreading.Thread(target=tiny.say, args=['title'], daemon=True).start()\n"
+    code += "time.sleep(0.3)\n"
     agent = calling("lookup")
     rig.record(code + LOOKUP, lambda c, rng: threading.Event().wait() if c.task == "title" else agent(c, rng))
     assert rig.cli.ok("replay", "run")["identical"]

@@ -31,7 +31,8 @@ def test_an_unmodified_agent_is_recorded_step_by_step(rig):
 
 
 def test_requests_reach_the_upstream_byte_for_byte(rig):
-    body = b'{"model":"m",  "n": 123456789012345678901234567890, "t": NaN, "messages":[{"role":"user","content":"\\ud800"}]}'
+    body = b'{"model":"m",  "n": 123456789012345678901234567890, "t": NaN, '
+    body += b'"messages":[{"role":"user","content":"\\ud800"}]}'
     rig.record(f"tiny.post({body!r}).read()")
     assert rig.model.requests[0].raw == body
     assert rig.cli.ok("replay", "run")["identical"]
@@ -90,7 +91,7 @@ def test_an_https_upstream_is_verified(rig, tmp_path):
 def test_the_proxy_serves_only_its_own_child(rig):
     code = """
         tiny.say("hi")
-        os.environ["OPENAI_BASE_URL"] = "/".join(os.environ["OPENAI_BASE_URL"].split("/")[:3] + ["guess", "openai"])
+        os.environ["OPENAI_BASE_URL"] = os.environ["OPENAI_BASE_URL"].rsplit("/", 2)[0] + "/guess/openai"
         assert tiny.post({"model": "m", "messages": []}).status == 403
     """
     rig.record(code)
@@ -148,7 +149,8 @@ def test_no_key_reaches_the_store(rig, store):
         def lookup():
             assert os.environ["OPENAI_API_KEY"] in open("config.json").read()
             open("dump.txt", "w").write(os.environ["SERVICE_TOKEN"])
-            return "marker-text " * 40 + os.environ["SERVICE_TOKEN"] + os.environ["DATABASE_URL"] + open(".env").read()
+            secrets = os.environ["SERVICE_TOKEN"] + os.environ["DATABASE_URL"]
+            return "marker-text " * 40 + secrets + open(".env").read()
         tiny.run(lookup)
     """
     rig.record(code, calling("lookup"), grade=f"echo {other}; false")

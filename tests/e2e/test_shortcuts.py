@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import ROOT
-from standin import Call, Reply
+from rig import chancy
 
 AGENT = """
     import subprocess, elsewise
@@ -25,15 +25,6 @@ AGENT = """
     elsewise.start(main, reentrant={reentrant})
 """
 LEAVES_A_FILE = "assert not os.path.exists(os.path.expanduser('~/x')); open(os.path.expanduser('~/x'), 'w')"
-
-
-def chancy(conversation, rng):
-    chance = conversation.result("lookup")
-    return (
-        Reply(calls=[Call("lookup")])
-        if chance is None
-        else Reply("good" if rng.random() < float(chance) else "bad")
-    )
 
 
 def trials(rig, *options):

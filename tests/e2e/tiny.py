@@ -28,6 +28,10 @@ def say(text):
     return ask([{"role": "user", "content": text}])["content"]
 
 
+def result_for(call, text):
+    return {"role": "tool", "tool_call_id": call["id"], "content": text}
+
+
 def run(*tools, task="Begin.", system="Be brief.", each=map):
     """Runs until the model stops calling tools, and writes its last words to answer.txt."""
     by_name = {tool.__name__: tool for tool in tools}
@@ -38,7 +42,7 @@ def run(*tools, task="Begin.", system="Be brief.", each=map):
         except Exception as error:
             value = f"error: {error}"
         text = value if isinstance(value, str) else json.dumps(value)
-        return {"role": "tool", "tool_call_id": asked["id"], "content": text}
+        return result_for(asked, text)
 
     messages = [{"role": "system", "content": system}, {"role": "user", "content": task}]
     while (reply := ask(messages)).get("tool_calls"):

@@ -41,9 +41,7 @@ def unmodified_agent() -> None:
         with on_one_core():
             alone = statistics.median(seconds(lambda: bench.output(*agent)) for _ in range(40))
             in_trial = trial_seconds(bench, 50, "--at", 2, "--jobs", 1)
-        print(
-            f"An unmodified agent takes {1000 * alone:.1f} ms alone, and {1000 * (in_trial - alone):.1f} ms more in a trial."
-        )
+        print(f"An unmodified agent: {1000 * alone:.1f} ms alone, {1000 * in_trial:.1f} ms a trial.")
         one, two = (trial_seconds(bench, 100, "--at", 2, "--jobs", jobs) for jobs in (1, 2))
         print(f"Two jobs are {one / two:.2f}x as fast as one.")
 

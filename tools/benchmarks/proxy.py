@@ -45,9 +45,7 @@ def store_size() -> None:
     with rig() as bench:
         record(bench, 251, 1024)
         steps = len(bench.elsewise("show", "run")["steps"])
-        print(
-            f"{steps} steps of 1 KB of random characters: {bench.store.stat().st_size / 1e6:.2f} MB in the store"
-        )
+        print(f"{steps} steps of 1 KB, at random: {bench.store.stat().st_size / 1e6:.2f} MB in the store")
 
 
 @contextmanager
@@ -90,9 +88,7 @@ def replayed_request(turns: int) -> None:
         ours = statistics.median(replay["outcome"]["score"] for replay in replays)
         with aimock(bench, turns) as bench.env["OPENAI_BASE_URL"]:
             theirs = statistics.median(own_timing(bench, *AGENT, turns, 1000) for _ in range(ROUNDS))
-    print(
-        f"A replayed request, {turns} turns of 2 KB: {ours:.3f} ms; aimock {theirs:.3f} ms; {theirs / ours:.1f}x"
-    )
+    print(f"Replayed at {turns} turns of 2 KB: {ours:.3f} ms; aimock {theirs:.3f} ms; {theirs / ours:.1f}x")
 
 
 def recording_overhead() -> None:
@@ -104,9 +100,8 @@ def recording_overhead() -> None:
             recorded.append(
                 bench.elsewise("record", "--grade", "cat timing", "--", *AGENT, 15, 10)["outcome"]["score"]
             )
-    print(
-        f"Recording adds {statistics.median(recorded) - statistics.median(direct):.2f} ms to a model call of 20 KB"
-    )
+    added = statistics.median(recorded) - statistics.median(direct)
+    print(f"Recording adds {added:.2f} ms to a model call of 20 KB")
 
 
 def main() -> None:

@@ -87,13 +87,12 @@ int Journal::occurrence_of(const Step& step) const {
 }
 
 std::optional<EarlierCall> Journal::recall(std::string_view id) const {
-  for (auto entry = steps_.rbegin(); entry != steps_.rend(); ++entry) {
-    const Exchange& http = entry->second->http;
-    if (entry->second->kind == StepKind::model && http.answer.body.find(id) != std::string::npos) {
-      return EarlierCall{http.request.bytes(), http.answer.body};
-    }
-  }
-  return std::nullopt;
+  const auto latest = std::find_if(steps_.rbegin(), steps_.rend(), [&](const auto& entry) {
+    return entry.second->kind == StepKind::model &&
+           entry.second->http.answer.body.find(id) != std::string::npos;
+  });
+  if (latest == steps_.rend()) return std::nullopt;
+  return EarlierCall{latest->second->http.request.bytes(), latest->second->http.answer.body};
 }
 
 std::vector<Step> Journal::take_new_steps() {

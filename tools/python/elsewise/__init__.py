@@ -10,4 +10,16 @@ from ._tool import tool
 from ._world import now, outcome, random
 from .tables import Refused, estimate, policy
 
-__all__ = ["Refused", "Stopped", "ToolError", "estimate", "now", "outcome", "policy", "random", "start", "state", "tool"]
+__all__ = [
+    "Refused",
+    "Stopped",
+    "ToolError",
+    "estimate",
+    "now",
+    "outcome",
+    "policy",
+    "random",
+    "start",
+    "state",
+    "tool",
+]

@@ -17,8 +17,8 @@ def start(main: Callable[[], object], *, reentrant: bool = False) -> None:
     """Runs `main`, and declares that all before this call is start-up, the same on every run.
 
     An experiment then pays for the start-up once, and runs `main` in a forked copy for each trial. Call it
-    last; seed generators, and draw from them, inside `main`. With `reentrant`, `main` keeps nothing in memory from one
-    call to the next but declared state, so it is simply called again.
+    last; seed generators, and draw from them, inside `main`. With `reentrant`, `main` keeps nothing in memory
+    from one call to the next but declared state, so it is simply called again.
     """
     line = _offer() if "ELSEWISE_WARM" in os.environ and _is_at_rest(reentrant) else None
     if line is None:

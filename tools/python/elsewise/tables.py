@@ -2,7 +2,6 @@
 
 import json
 import os
-
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
