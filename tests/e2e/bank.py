@@ -114,6 +114,8 @@ def numbers(result):
     """A suite's result without what differs from one run to the next: ids and times."""
     if isinstance(result, dict):
         return {
-            k: numbers(v) for k, v in result.items() if k not in ("run", "seconds", "details", "experiment")
+            k: numbers(v)
+            for k, v in result.items()
+            if k not in ("run", "experiment", "seconds", "time_ms", "duration_ms", "details")
         }
     return [numbers(item) for item in result] if isinstance(result, list) else result

@@ -11,15 +11,30 @@
 #include "support/text.h"
 
 namespace elsewise {
+namespace {
+
+/// Installed from a wheel, this program lies beside the Python that has its package.
+fs::path python() {
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  return fs::exists(folder.parent_path() / "pyvenv.cfg") ? folder / "python3" : "python3";
+}
+
+Process start_program(const Descriptor& socket) {
+  return Process({.command = {python(), "-m", "elsewise.ray_executor"},
+                  .folder = fs::current_path(),
+                  .variables = present_variables(),
+                  .input = socket.get(),
+                  .output = socket.get()});
+}
+
+}  // namespace
 
 Executor::Executor(const std::string& name) {
   if (name != "ray") throw bad_input("there is no executor '" + name + "'", suggest(name, {"ray"}));
 }
 
 Executor::~Executor() {
-  if (!program_) return;
-  ::shutdown(socket_.get(), SHUT_RDWR);
-  program_->wait_for(std::chrono::seconds(10));
+  if (socket_) ::shutdown(socket_.get(), SHUT_RDWR);
 }
 
 void Executor::start() {
@@ -27,20 +42,20 @@ void Executor::start() {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw system_error("make a socket");
   socket_ = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
-  // Installed from a wheel, this program lies beside the Python that has its package.
-  const fs::path beside = fs::read_symlink("/proc/self/exe").replace_filename("python3");
-  program_.emplace(ProcessSpec{
-      .command = {fs::exists(beside.parent_path().parent_path() / "pyvenv.cfg") ? beside : "python3", "-m",
-                  "elsewise.ray_executor"},
-      .folder = fs::current_path(),
-      .variables = present_variables(),
-      .input = theirs.get(),
-      .output = theirs.get()});
-  reader_ = std::jthread([this] { read_answers(); });
+  // A child dies with the thread that started it, so that cannot be the thread of a trial.
+  keeper_ = std::jthread([this, theirs = ends[1]] {
+    try {
+      Process program = start_program(Descriptor(theirs));
+      fail(read_answers());
+      program.wait_for(std::chrono::seconds(10));
+    } catch (const Error& error) {
+      fail(error.what());
+    }
+  });
 }
 
-void Executor::read_answers() {
+/// Returns why there are no more.
+std::string Executor::read_answers() {
   std::string failure = "it ended without a word";
   LineReader lines(socket_.get());
   while (const auto line = lines.next()) {
@@ -50,8 +65,12 @@ void Executor::read_answers() {
     (answer.contains("answer") ? answers_[answer.value("answer", "")] : failure) = answer.value("error", "");
     answered_.notify_all();
   }
+  return failure;
+}
+
+void Executor::fail(const std::string& why) {
   const std::lock_guard lock(mutex_);
-  failure_ = failure;
+  failure_ = why;
   answered_.notify_all();
 }
 
@@ -60,7 +79,7 @@ fs::path Executor::new_file() { return folder_.path() / new_id(); }
 bool Executor::ask(const Json& request, const fs::path& answer) {
   {
     const std::lock_guard one_at_a_time(writing_);
-    if (!program_) start();
+    if (!socket_) start();
     write_all(socket_.get(), dump(request) + '\n');  // if the program has gone, the reader learns why
   }
   std::unique_lock lock(mutex_);

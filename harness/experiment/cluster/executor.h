@@ -32,21 +32,21 @@ class Executor {
 
  private:
   void start();
-  void read_answers();
+  std::string read_answers();
+  void fail(const std::string& why);
   fs::path new_file();
   /// False if the user interrupted the wait.
   bool ask(const Json& request, const fs::path& answer);
 
   TemporaryFolder folder_;
   Descriptor socket_;
-  std::optional<Process> program_;
-  std::jthread reader_;
 
   std::mutex writing_;
   std::mutex mutex_;
   std::condition_variable answered_;
   std::map<fs::path, std::string> answers_;  // by the file asked for: empty, or why there is none
   std::optional<std::string> failure_;       // of the program as a whole
+  std::jthread keeper_;                      // last, since it uses the rest
 };
 
 }  // namespace elsewise
