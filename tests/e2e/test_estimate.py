@@ -178,6 +178,29 @@ def test_one_wild_covariate_does_not_carry_the_estimate(estimate):
     assert estimate(log, "--adjust x,kind")["estimate"] == approx(2.5, abs=0.3)
 
 
+@pytest.mark.parametrize("method", ["ipw", "standardize"])
+def test_a_straight_line_through_a_curved_confounder_is_refused(estimate, method):
+    log = confounded()
+    log["t"] = (log["z"] > 1) != (abs(log["x"]) > 0.8)
+    log["y"] = log["x"] ** 2 + np.random.default_rng(1).normal(size=1500)
+    assert "flexible" in estimate(log, f"--adjust x --method {method}", status=3)["error"]
+    assert estimate(log, "--adjust x")["estimate"] == approx(0, abs=0.25)
+
+
+def test_a_covariate_that_copies_the_outcome_leaves_the_effect_unresolved(estimate):
+    log = confounded()
+    log["y"] = log["y"] > 1
+    result = estimate(log | dict(closed=log["y"] != (log["z"] > 2.2)), "--adjust x,closed")
+    assert "closed" in result["doubts"][0] and result["receipt"]["effect"]["status"] == "unresolved"
+
+
+def test_users_who_each_stay_in_one_arm_are_the_clusters(estimate):
+    user = np.arange(1500) % 30
+    log = confounded() | dict(user_id=user, t=user % 2)
+    assert estimate(log)["clusters"] == 30
+    assert estimate(log | dict(t=log["z"] > 0))["clusters"] is None
+
+
 def test_segments_and_a_mix_follow_the_effect(estimate):
     segments = estimate(confounded(), "--adjust x --segment kind")["segments"]
     for segment, truth in zip(segments, (1, 4), strict=True):

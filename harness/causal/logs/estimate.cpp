@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/causal/logs/doubts.h"
 #include "harness/causal/logs/inference.h"
 #include "harness/causal/logs/plan.h"
 #include "harness/causal/logs/report.h"
@@ -196,6 +197,7 @@ LogEstimate estimate_from_log(const Table& table, const Question& asked) {
   result.pairs = pair_sensitivity(fit.study);
   result.e_value = e_value_of(fit.study, result.effect);
   result.responses = responses_of(fit.study, result.effect);
+  result.doubts = doubts_about(result);
   result.receipt = receipt_of(result);
   return result;
 }

@@ -54,6 +54,7 @@ struct LogEstimate {
   std::optional<PairSensitivity> pairs;
   std::optional<EValue> e_value;
   std::optional<ResponseBounds> responses;
+  std::vector<std::string> doubts;  // each a sentence; any leaves the effect unresolved
   Receipt receipt;
 
   /// Whether adjusting turned the sign.

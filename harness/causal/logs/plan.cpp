@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/causal/models/design.h"
+#include "harness/causal/table/groups.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -30,6 +31,30 @@ void mark_identifiers(const Table& table, Terms& terms, const std::string& clust
       check_not_spoilt_numbers(table.column(term));
     }
   }
+}
+
+/// An identifier within which the treatment never changes names the units that were assigned.
+std::string assigned_units(const Table& table, const Question& question) {
+  constexpr std::size_t fewest_units = 10;
+  const auto treatment = evaluate(table, question.treatment);
+  const std::size_t own_rows = 1 + rows_where(table.size() - 1, [&](Row row) {
+                                     return table.origin(row) != table.origin(row + 1);
+                                   }).size();
+  std::string coarsest;
+  std::size_t most_units = own_rows * 9 / 10;
+  for (const std::string& name : table.names()) {
+    if (!names_an_identifier(name) || reads(table, {question.treatment}, name)) continue;
+    const Groups units = clusters_of(table, name);
+    if (units.size() < fewest_units || units.size() > most_units) continue;
+    const Values& arms = treatment->values;
+    const auto differs = [&](Row row) {
+      return std::abs(arms[row] - arms[units.first[units.of_row[row]]]) > 0;
+    };
+    if (!rows_where(table.size(), differs).empty()) continue;
+    coarsest = name;
+    most_units = units.size();
+  }
+  return coarsest;
 }
 
 void check_options(const Table& table, const Question& question) {
@@ -60,6 +85,7 @@ void check_options(const Table& table, const Question& question) {
 
 Question completed(const Table& table, Question question) {
   check_options(table, question);
+  if (question.cluster.empty() && table.size() > 0) question.cluster = assigned_units(table, question);
   Terms& covariates = question.covariates;
   for (const std::string& term : joined_terms(question.propensity_model, question.outcome_model)) {
     if (!reads(table, {term}, question.treatment) && std::ranges::count(covariates, term) == 0)

@@ -147,6 +147,7 @@ Json estimate_json(const LogEstimate& result) {
                {"unadjusted", json_of(result.naive)},
                {"identified", is_identified(question)},
                {"reversal", result.reverses()},
+               {"doubts", result.doubts},
                {"treatment", question.treatment},
                {"outcome", question.outcome},
                {"binary", study.binary},

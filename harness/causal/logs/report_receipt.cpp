@@ -91,10 +91,11 @@ ReceiptLine effect(const LogEstimate& result) {
   const Study& study = result.fit.study;
   const Scale scale(result);
   const bool identified = is_identified(study.question) && assignment(study).standing != unresolved;
-  return {identified ? assumed : unresolved,
+  const std::string doubts = result.doubts.empty() ? "" : fmt::format(". {}", fmt::join(result.doubts, " "));
+  return {identified && doubts.empty() ? assumed : unresolved,
           fmt::format("{}{}, {} interval {}, by {}{}", scale.difference(result.effect.estimate), scale.unit(),
                       percent(study.question.level), scale.interval(result.effect.interval),
-                      method_words(study), identified ? "" : "; an association only")};
+                      method_words(study), identified ? doubts : "; an association only")};
 }
 
 ReceiptLine missing(const LogEstimate& result) {

@@ -45,7 +45,9 @@ std::string reading(const LogEstimate& result, const Scale& scale) {
         "alike. ",
         effect.estimate > 0 ? "lower" : "higher", effect.estimate > 0 ? "higher" : "lower");
   }
-  if (effect.interval.contains(0)) {
+  if (!result.doubts.empty()) {
+    text += fmt::format("Do not rely on this yet. {}", fmt::join(result.doubts, " "));
+  } else if (effect.interval.contains(0)) {
     text += fmt::format("The log does not settle the direction: effects from {} to {}{} fit it.",
                         scale.difference(effect.interval.low), scale.difference(effect.interval.high),
                         scale.unit());
@@ -65,12 +67,12 @@ std::string reading(const LogEstimate& result, const Scale& scale) {
 std::string missing(const LogEstimate& result, const Scale& scale) {
   const Missing& missing = result.missing;
   if (missing.rows() == 0) return {};
-  const bool undone = missing.interval.contains(0) && !result.effect.interval.contains(0);
+
   return paragraph(fmt::format(
       "The estimate leaves out {} without an outcome or a treatment. If those may hold any outcome from {:g} "
-      "to {:g}, the effect lies in {}, or {} with sampling error.{}",
+      "to {:g}, the effect lies in {}, or {} with sampling error.",
       counted(missing.rows(), "row"), missing.range.low, missing.range.high, scale.interval(missing.bounds),
-      scale.interval(missing.interval), undone ? " They alone could undo the finding." : ""));
+      scale.interval(missing.interval)));
 }
 
 std::string strata(const LogEstimate& result, const Scale& scale) {

@@ -74,6 +74,7 @@ class Problem {
       });
     }
     std::vector<Values> means;
+    means.reserve(arms_);
     for (std::size_t arm = 0; arm < arms_; ++arm) means.push_back(combine(std::move(parts[arm]), arm));
     return means;
   }
