@@ -17,6 +17,7 @@ sys.path[0] = str(HERE.parent)
 
 from elsewise import _binary  # noqa: E402
 from standin import StandIn  # noqa: E402
+
 from verifier_join.script import TRUE_EFFECT, log_lines, policy  # noqa: E402
 
 QUESTION = ["--treatment", "used.verify", "--adjust", "size"]
