@@ -34,9 +34,9 @@ constexpr auto all_lines = [] {
 using ByLine = std::array<double, all_lines.size()>;
 
 /// The log likelihood of each line, over the first 0, 1, 2... sites.
-std::vector<ByLine> running_fit(std::span<const Site> sites) {
+std::vector<ByLine> running_fit(std::span<const ForkSite> sites) {
   std::vector<ByLine> fits(1);
-  for (const Site& site : sites) {
+  for (const ForkSite& site : sites) {
     ByLine fit = fits.back();
     for (std::size_t i = 0; i < all_lines.size() && site.failed + site.passed > 0; ++i) {
       const double rate = all_lines.at(i).at(site.place);
@@ -89,7 +89,7 @@ double weigh_flat(const Scaled& all) {
 double entropy(double p) { return p <= 0 || p >= 1 ? 0 : -p * std::log(p) - (1 - p) * std::log(1 - p); }
 
 /// The entropy of one trial's outcome, less what would be left of it with the jump's place known.
-double information(std::span<const Site> sites, const ChangePoint& belief, std::size_t site) {
+double information(std::span<const ForkSite> sites, const ChangePoint& belief, std::size_t site) {
   double failure = 0;
   double residual = 0;
   for (std::size_t i = 0; i < sites.size(); ++i) {
@@ -109,7 +109,7 @@ std::size_t ChangePoint::likeliest() const {
   return std::ranges::max_element(jumps, {}, &Jump::chance) - jumps.begin();
 }
 
-ChangePoint locate_change(std::span<const Site> sites) {
+ChangePoint locate_change(std::span<const ForkSite> sites) {
   const std::vector<ByLine> fits = running_fit(sites);
   ChangePoint belief{.jumps = std::vector<Jump>(sites.size(), {.chance = -HUGE_VAL})};
   double suspicion = 0;
@@ -132,7 +132,7 @@ ChangePoint locate_change(std::span<const Site> sites) {
   return belief;
 }
 
-std::size_t most_telling(std::span<const Site> sites, const ChangePoint& belief) {
+std::size_t most_telling(std::span<const ForkSite> sites, const ChangePoint& belief) {
   std::vector<double> worth(sites.size());
   for (std::size_t i = 0; i < sites.size(); ++i) worth[i] = information(sites, belief, i) / sites[i].cost;
   return std::ranges::max_element(worth) - worth.begin();

@@ -12,7 +12,7 @@
 namespace elsewise {
 
 /// One place on the curve.
-struct Site {
+struct ForkSite {
   double place = 0;  // from 0 at the start of the run to 1 at its end
   int failed = 0;
   int passed = 0;
@@ -35,9 +35,9 @@ struct ChangePoint {
   [[nodiscard]] std::size_t likeliest() const;
 };
 
-ChangePoint locate_change(std::span<const Site> sites);
+ChangePoint locate_change(std::span<const ForkSite> sites);
 
 /// The site where one more trial says most about the place of the jump, for its cost.
-std::size_t most_telling(std::span<const Site> sites, const ChangePoint& belief);
+std::size_t most_telling(std::span<const ForkSite> sites, const ChangePoint& belief);
 
 }  // namespace elsewise

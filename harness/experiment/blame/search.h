@@ -45,7 +45,7 @@ class Search {
   Reruns& reruns_;
   std::vector<Pin> pins_;
   std::vector<int> forks_;
-  std::vector<Site> sites_;
+  std::vector<ForkSite> sites_;
   std::vector<Clue> clues_;
   std::optional<ChangePoint> belief_;
   std::size_t absorbed_ = 0;
