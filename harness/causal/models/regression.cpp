@@ -53,13 +53,6 @@ Regression::Regression(const Design& design, const Values& target, const Rows& r
       scales_(design.width(), 1),
       coefficients_(design.width()) {
   standardize(design, rows);
-  // Most steps can be taken on a few of the rows. Only a penalty keeps that start finite.
-  constexpr std::size_t first_rows = 2000;
-  if (link_ == Link::logistic && options.ridge > 0 && rows.size() > 3 * first_rows) {
-    Rows some;
-    for (std::size_t i = 0; i < rows.size(); i += rows.size() / first_rows) some.push_back(rows[i]);
-    improve(design, target, some, {.ridge = 10 * options.ridge, .tolerance = 0.5});
-  }
   improve(design, target, rows, options);
 }
 
