@@ -117,6 +117,7 @@ Rehearsal Lab::rehearse_plan(const Subject& subject, const Plan& plan) {
   notes_.noisy.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
   notes_.drift.insert(rehearsal.drift.begin(), rehearsal.drift.end());
   for (const ChangedAnswer& answer : rehearsal.changed) notes_.changed.insert(answer.tool);
+  notes_.changed.insert(rehearsal.changed_files.begin(), rehearsal.changed_files.end());
   return rehearsal;
 }
 

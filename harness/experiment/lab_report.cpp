@@ -35,7 +35,7 @@ ReceiptLine interference_line(const LabOptions& options, const LabNotes& notes) 
   }
   if (!notes.changed.empty()) {
     return {Standing::unresolved,
-            "trials were isolated, but these tools no longer answer as they did, so some state "
+            "trials were isolated, but these no longer come out as they did, so some state "
             "lies outside the snapshot: " +
                 listed(notes.changed)};
   }
@@ -84,7 +84,7 @@ std::string lab_text(Lab& lab) {
   say(notes.stopped_by_limits > 0,
       counted(notes.stopped_by_limits, "trial") + " reached the step or time limit and counted as failed.");
   say(!notes.noisy.empty(), "Noisy, varying from one rerun to the next: " + listed(notes.noisy) + ".");
-  say(!notes.changed.empty(), "Answering otherwise than when recorded: " + listed(notes.changed) + ".");
+  say(!notes.changed.empty(), "Steadily otherwise than when recorded: " + listed(notes.changed) + ".");
   say(!notes.changed_variables.empty(),
       "Set otherwise than when recorded, and used as set now: " + listed(notes.changed_variables) + ".");
   say(!notes.drift.empty(), "Dates or ids moved in " +

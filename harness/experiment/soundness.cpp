@@ -75,7 +75,7 @@ void require_reproduced(const Subject& subject, int at, const Plan& plan, const 
                     answer.tool));
   }
   // A changed tool explains a changed end, and a failure that now ends well may have been a fluke.
-  const bool ends_otherwise = !rehearsal.changed_files.empty() ||
+  const bool ends_otherwise = (!rehearsal.changed_files.empty() && !allow_changed_tools) ||
                               (rehearsal.exit_status_changed && run.info.exit_status == 0) ||
                               (rehearsal.outcome_changed && run.info.outcome->passed);
   if (ends_otherwise && rehearsal.changed.empty() && !subject.todays_code) {

@@ -162,7 +162,7 @@ class CaseRun {
          "Changed since the recording, but taken for data and kept as recorded: ",
          ". List them under 'code' or 'state'.");
     note(lab_.notes().changed,
-         "Answering otherwise than when recorded: ", ". Before the fork, the recorded answers stand.");
+         "Steadily otherwise than when recorded: ", ". Before the fork, the recorded answers stand.");
     note(lab_.notes().blocked_hosts, "Blocked by the sandbox: ", ".");
     if (crashes_ > 0)
       notes.push_back("The agent's exit status was not the recorded one in " + counted(crashes_, "trial") +

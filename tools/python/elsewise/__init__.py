@@ -8,7 +8,20 @@ from ._start import start
 from ._state import state
 from ._tool import tool
 from ._world import now, outcome, random
-from .tables import Refused, estimate, policy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .tables import Refused, estimate, policy
+else:
+
+    def __getattr__(name):
+        """Loads the estimators on first use, since an agent pays for every import in every trial."""
+        if name not in ("Refused", "estimate", "policy"):
+            raise AttributeError(f"module 'elsewise' has no attribute {name!r}")
+        from . import tables
+
+        return getattr(tables, name)
+
 
 __all__ = [
     "Refused",

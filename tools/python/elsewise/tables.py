@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
@@ -51,8 +52,6 @@ def _words(name: str, value: Any) -> Iterator[str]:
 
 
 def _run(command: str, table: Frame | str | os.PathLike[str], options: dict[str, Any]) -> dict[str, Any]:
-    import subprocess  # here, so that agents, which import this package too, start sooner
-
     if isinstance(table, str | os.PathLike):
         source, text = os.path.abspath(table), ""
     else:

@@ -62,7 +62,7 @@ export function Cautions({ notes }: { notes: LabNotes }) {
     !!notes.stopped_by_limits &&
       `${counted(notes.stopped_by_limits, "trial")} reached the step or time limit and counted as failed.`,
     naming("Noisy, varying from one rerun to the next", notes.noisy),
-    naming("Answering otherwise than when recorded", notes.changed_tools),
+    naming("Steadily otherwise than when recorded", notes.changed_tools),
     naming("Blocked by the sandbox", notes.blocked_hosts),
     !!notes.drift?.length && `Dates or ids moved in ${counted(notes.drift.length, "recorded request")}.`,
     notes.dropped_thinking &&
