@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <boost/math/distributions/chi_squared.hpp>
 #include <set>
 
@@ -18,6 +19,8 @@ constexpr double level_for_curves = 0.1;
 constexpr double level_for_products = 0.01;
 constexpr double level_for_trends = 0.01;
 constexpr double level_for_trees_on_products = 1e-4;
+constexpr double level_for_surfaces = 1e-8;
+constexpr std::size_t min_rows_for_surfaces = 50'000;
 constexpr std::size_t bins = 6;
 constexpr Index max_paired_features = 100;
 
@@ -61,6 +64,12 @@ class Quantiles {
  private:
   Values sorted_;
 };
+
+std::size_t bin_in(const Values& edges, double value) {
+  std::size_t bin = 0;
+  for (std::size_t edge = 1; edge + 1 < edges.size(); ++edge) bin += value >= edges[edge];
+  return bin;
+}
 
 class Screen {
  public:
@@ -120,7 +129,7 @@ class Screen {
     Eigen::ArrayXf counts = Eigen::ArrayXf::Constant(edges.size(), 1e-9F);
     Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(edges.size(), residuals_.cols());
     for (std::size_t i = 0; i < values.size(); ++i) {
-      for (std::size_t edge = 1; edge + 1 < edges.size(); ++edge) bin_of[i] += values[i] >= edges[edge];
+      bin_of[i] = bin_in(edges, values[i]);
       ++counts[bin_of[i]];
       for (Index target = 0; target < residuals_.cols(); ++target)
         sums(bin_of[i], target) += residuals_(i, target);
@@ -173,7 +182,43 @@ class Screen {
       if (p_value(-strength, residuals_.cols()) > level_for_trees_on_products) continue;
       activate(i);
       activate(j);
+      if (rows_.size() >= min_rows_for_surfaces) look_for_surface(i, j);
     }
+  }
+
+  /// Adds the products of two features' pieces, where their plain product leaves a pattern on a grid. Trees
+  /// would not find it: with the margins already fitted, no first split gains anything.
+  void look_for_surface(Index i, Index j) {
+    const std::array values = {values_of(i), values_of(j)};
+    const std::array edges = {Quantiles(values[0]).edges(bins), Quantiles(values[1]).edges(bins)};
+    const VectorXf product = x_.col(i).cwiseProduct(x_.col(j)).normalized();
+    const MatrixXf left = residuals_ - product * (product.transpose() * residuals_);
+    Eigen::ArrayXf counts = Eigen::ArrayXf::Constant(bins * bins, 1e-9F);
+    Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(bins * bins, left.cols());
+    for (Index row = 0; row < left.rows(); ++row) {
+      const std::size_t cell = bins * bin_in(edges[0], values[0][row]) + bin_in(edges[1], values[1][row]);
+      ++counts[cell];
+      sums.row(cell) += left.row(row).array();
+    }
+    if (p_value((sums.square().colwise() / counts).sum(), (counts > 1).count() * left.cols()) >
+        level_for_surfaces)
+      return;
+    for (const Design::Piece& first : pieces_between(i, edges[0])) {
+      for (const Design::Piece& second : pieces_between(j, edges[1])) {
+        if (has_room()) design_.add({first, second});
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<Design::Piece> pieces_between(Index column, const Values& edges) const {
+    const Design::Piece& whole = pieces_[column];
+    std::vector<Design::Piece> pieces;
+    for (std::size_t i = 1; i < edges.size(); ++i) {
+      Design::Piece piece = whole;
+      piece.range = {std::max(edges[i - 1], whole.range.low), std::min(edges[i], whole.range.high)};
+      if (piece.range.width() > 0) pieces.push_back(piece);
+    }
+    return pieces;
   }
 
   [[nodiscard]] bool has_room() const {
