@@ -27,8 +27,8 @@ struct Launch {
   std::vector<fs::path> folders;  // absolute: the workspace, then any further folders
   std::vector<fs::path> exclude;  // relative to the workspace
   std::string grade;
-  std::string input;  // what the agent read from a pipe or file on standard input
-  std::string seal;   // shows that this user, on this machine, typed the commands
+  std::string input;                             // what the agent read from a pipe or file on standard input
+  std::string seal;                              // shows that this user, on this machine, typed the commands
   Variables variables;                           // without the secret ones
   std::map<std::string, std::size_t> secrets;    // their names and lengths
   std::map<std::string, std::string> upstreams;  // by route; kept for comparison and never called

@@ -12,8 +12,8 @@ ROUNDS = 3
 
 def trial_seconds(bench: Rig, pairs: int, *options: object) -> float:
     """One trial's share of a whole `effect` command, start-up and the null fork included."""
-    command = ("effect", "run", "--result", "changed", "--pairs", pairs, "--fresh", *options)
-    times = [seconds(partial(bench.elsewise, *command, "--seed", seed)) for seed in range(ROUNDS)]
+    words = ("run", "--result", "changed", "--pairs", pairs, "--fresh", *options)
+    times = [seconds(partial(bench.elsewise, "effect", *words, "--seed", seed)) for seed in range(ROUNDS)]
     return statistics.median(times) / (2 * pairs)
 
 

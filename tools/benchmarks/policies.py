@@ -1,9 +1,8 @@
 """Bias and coverage of policy and ranking values, on logs whose truth is known."""
 
 import numpy as np
-from hidden_confounding import COVARIATES
 from known_truth import Case, Columns, measure
-from verifier.agent_log import generate
+from verifier.agent_log import COVARIATES, generate
 
 
 def verifier_rule(rows: int, seed: int) -> tuple[Columns, float]:

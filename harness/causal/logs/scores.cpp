@@ -109,8 +109,8 @@ Scores standardized(const Study& study) {
   const Terms& terms = outcome_terms(study.question);
   const std::string& treatment = study.question.treatment;
   const bool pooled = std::ranges::count(columns_in(study.table, terms), treatment) > 0;
-  const auto design_with = [&](Values arms) {
-    return Design(pooled ? study.table.with({treatment, std::move(arms)}) : study.table, terms);
+  const auto design_with = [&](const Values& arms) {
+    return Design(pooled ? study.table.with({treatment, arms}) : study.table, terms);
   };
   const Design observed = design_with(study.arm());
   const Values& outcome = study.outcome();
