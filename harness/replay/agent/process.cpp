@@ -92,7 +92,7 @@ std::optional<fs::path> find_program(const std::string& name, const Variables& v
                                      const fs::path& folder) {
   const std::string path = variables.contains("PATH") ? variables.at("PATH") : "/usr/local/bin:/usr/bin:/bin";
   for (const std::string& entry : split(name.find('/') == std::string::npos ? path : "", ':')) {
-    const fs::path candidate = folder / entry / name;
+    fs::path candidate = folder / entry / name;
     if (::access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include "harness/replay/session/incoming.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "support/text.h"
 
@@ -51,18 +52,18 @@ Envelope envelope_of(const Dialect& dialect, std::string_view path, const BodyPi
 LastTurn last_turn(const Dialect& dialect, const BodyPieces& pieces) {
   LastTurn turn;
   // Read backwards. Some dialects spread one reply over several items.
-  for (auto item = pieces.items.rbegin(); item != pieces.items.rend(); ++item) {
-    std::vector<Message> messages = messages_in(dialect, *item);
-    for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
-      if (message->role != Role::assistant) {
+  for (const std::string_view item : std::views::reverse(pieces.items)) {
+    std::vector<Message> messages = messages_in(dialect, item);
+    for (Message& message : std::views::reverse(messages)) {
+      if (message.role != Role::assistant) {
         if (turn.reply) return turn;
-        auto& list = message->role == Role::tool ? turn.results : turn.said;
-        list.insert(list.begin(), std::move(*message));
+        auto& list = message.role == Role::tool ? turn.results : turn.said;
+        list.insert(list.begin(), std::move(message));
       } else if (turn.reply) {
-        turn.reply->text.insert(0, message->text);
-        turn.reply->calls.insert(turn.reply->calls.begin(), message->calls.begin(), message->calls.end());
+        turn.reply->text.insert(0, message.text);
+        turn.reply->calls.insert(turn.reply->calls.begin(), message.calls.begin(), message.calls.end());
       } else {
-        turn.reply = std::move(*message);
+        turn.reply = std::move(message);
       }
     }
   }

@@ -12,7 +12,7 @@ namespace {
 
 /// Protobuf's own JSON has ids in base64, where OTLP's has hex.
 std::string read_id(JsonSpan id) {
-  const std::string text = id.text();
+  std::string text = id.text();
   if (!text.ends_with('=')) return text;
   const std::string bytes = from_base64(text);
   return fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(bytes.begin(), bytes.end()), ""));
