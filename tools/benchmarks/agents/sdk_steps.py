@@ -1,4 +1,4 @@
-"""Twenty steps through the SDK, each answering with 1 KB that depends on the step before."""
+"""Steps through the SDK, each answering with 1 KB that depends on the one before. Usage: MODE [STEPS]"""
 
 import hashlib
 import sys
@@ -13,7 +13,7 @@ def step(last: str) -> str:
 
 def main() -> None:
     messages = ["begin"]
-    for number in range(20):
+    for number in range(int(sys.argv[2]) if len(sys.argv) > 2 else 20):
         # One draw after the fork makes every pair's messages its own, so the store can share none.
         salt = elsewise.random().random() if number == 10 else ""
         messages.append(step(f"{messages[-1][:32]}{salt}"))
