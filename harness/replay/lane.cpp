@@ -79,7 +79,7 @@ Rerun Lane::run(const Setting& setting, const Plan& plan) {
   rerun.run.info.exit_status = status.value_or(124);
   rerun.run.final.folders = capture();
   judge(rerun, plan);
-  if (agent_ && !agent_->can_run_again()) agent_.reset();
+  if (agent_ && has_grader(setting.launch) && !agent_->can_run_again()) agent_.reset();
   rerun.warmed_up = is_new && agent_;
   return rerun;
 }

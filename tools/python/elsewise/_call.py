@@ -6,6 +6,7 @@ import inspect
 import typing
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from . import _errors, _state, _values
@@ -25,6 +26,9 @@ class Tool:
         self.effects = effects
         self.ignored = {"self", "cls", *([ignore] if isinstance(ignore, str) else ignore)}
         self.signature = inspect.signature(function)
+        parameters = self.signature.parameters.values()
+        is_plain = all(each.kind is each.POSITIONAL_OR_KEYWORD for each in parameters)
+        self.plain_names = list(self.signature.parameters) if is_plain else []
         self.namespace = getattr(inspect.unwrap(function), "__globals__", {})
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -66,6 +70,17 @@ class Tool:
 
     def _named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """The arguments as a model would write them: by name, however they were passed."""
+        if not kwargs and len(args) <= len(self.plain_names):
+            named = dict(zip(self.plain_names, args, strict=False))
+        else:
+            named = self._bound(args, kwargs)
+        return {
+            name: _values.plain(value)
+            for name, value in named.items()
+            if name not in self.ignored and type(value).__name__ not in _INJECTED_TYPES
+        }
+
+    def _bound(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         try:
             named = self.signature.bind_partial(*args, **kwargs).arguments
         except TypeError:  # a model's mistake is a step too, which fails when the function is called
@@ -73,11 +88,7 @@ class Tool:
         for parameter in self.signature.parameters.values():
             if parameter.kind is parameter.VAR_KEYWORD:
                 named.update(named.pop(parameter.name, {}))
-        return {
-            name: _values.plain(value)
-            for name, value in named.items()
-            if name not in self.ignored and type(value).__name__ not in _INJECTED_TYPES
-        }
+        return named
 
     def _obey(self, answer: Message, own: _Attempt) -> Any:
         if "error" in answer:
@@ -87,11 +98,12 @@ class Tool:
         if "result" in answer:
             if own.number is not None and own.error is None and _values.plain(own.value) == answer["result"]:
                 return own.value
-            return _values.rebuild(answer["result"], self._return_type() or type(own.value))
+            return _values.rebuild(answer["result"], self._return_type or type(own.value))
         if own.error is not None:
             raise own.error
         return own.value
 
+    @cached_property
     def _return_type(self) -> Any:
         annotation = self.signature.return_annotation
         if annotation is self.signature.empty:

@@ -9,8 +9,6 @@ import json
 import os
 import select
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from ._errors import Stopped
@@ -22,6 +20,7 @@ Message = dict[str, Any]
 _PROMPT_MS = 20
 _READ_BYTES = 1 << 16
 
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 _idle: list[socket.socket] = []
 
 
@@ -34,70 +33,68 @@ os.register_at_fork(after_in_child=drop_connections)
 
 
 def ask(message: Message) -> Message:
-    with _sent(message) as connection:
-        line = bytearray()
-        while not _receive(connection, line):
-            pass
-    return _answer(line)
+    with _Exchange(message) as exchange:
+        return exchange.answer()
 
 
 async def ask_async(message: Message) -> Message:
-    with _sent(message) as connection:
-        line = bytearray()
-        await _readable(connection)
-        while not _receive(connection, line):
-            pass
-    return _answer(line)
+    with _Exchange(message) as exchange:
+        await exchange.readable()
+        return exchange.answer()
 
 
-@contextmanager
-def _sent(message: Message) -> Iterator[socket.socket]:
-    line = json.dumps(message, separators=(",", ":")).encode() + b"\n"
-    try:
-        connection, is_new = _idle.pop(), False
-    except IndexError:
-        connection, is_new = socket.socket(socket.AF_UNIX), True
-    try:
-        if is_new:
-            connection.settimeout(None)
-            connection.connect(os.environ["ELSEWISE_SOCKET"])
-        connection.sendall(line)
-        yield connection
-    except BaseException as error:
-        connection.close()  # its answer may still come, and must not reach the next message
+class _Exchange:
+    def __init__(self, message: Message) -> None:
+        self.line = _encode(message).encode() + b"\n"
+
+    def __enter__(self) -> _Exchange:
+        try:
+            self.connection, is_new = _idle.pop(), False
+        except IndexError:
+            self.connection, is_new = socket.socket(socket.AF_UNIX), True
+        try:
+            if is_new:
+                self.connection.settimeout(None)
+                self.connection.connect(os.environ["ELSEWISE_SOCKET"])
+            self.connection.sendall(self.line)
+        except BaseException as error:
+            self.__exit__(None, error)
+            raise
+        # A blocked read is also woken when the harness takes the message, and a poll is not.
+        self.poll = select.poll()
+        self.poll.register(self.connection, select.POLLIN)
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object = None) -> None:
+        if error is None:
+            _idle.append(self.connection)
+            return
+        self.connection.close()  # its answer may still come, and must not reach the next message
         if isinstance(error, (ConnectionError, FileNotFoundError)):
             raise Stopped(f"elsewise: the harness is gone ({error})") from None
-        raise
-    _idle.append(connection)
 
+    async def readable(self) -> None:
+        if self.poll.poll(_PROMPT_MS):
+            return
+        import asyncio
 
-def _receive(connection: socket.socket, line: bytearray) -> bool:
-    """Reads more of an answer, and says whether it is complete."""
-    piece = connection.recv(_READ_BYTES)
-    if not piece:
-        raise ConnectionError("it closed the connection")
-    line += piece
-    return piece.endswith(b"\n")
+        loop = asyncio.get_running_loop()
+        ready = asyncio.Event()
+        loop.add_reader(self.connection, ready.set)
+        try:
+            await ready.wait()
+        finally:
+            loop.remove_reader(self.connection)
 
-
-async def _readable(connection: socket.socket) -> None:
-    poll = select.poll()
-    poll.register(connection, select.POLLIN)
-    if poll.poll(_PROMPT_MS):
-        return
-    import asyncio
-
-    loop = asyncio.get_running_loop()
-    ready = asyncio.Event()
-    loop.add_reader(connection, ready.set)
-    try:
-        await ready.wait()
-    finally:
-        loop.remove_reader(connection)
-
-
-def _answer(line: bytearray) -> Message:
-    answer: Message = json.loads(line.decode(errors="replace"))
-    if "stop" in answer:
-        raise Stopped(f"elsewise: {answer['stop']}")
-    return answer
+    def answer(self) -> Message:
+        self.poll.poll()
+        line = bytearray()
+        while not line.endswith(b"\n"):
+            piece = self.connection.recv(_READ_BYTES)
+            if not piece:
+                raise ConnectionError("it closed the connection")
+            line += piece
+        answer: Message = json.loads(line.decode(errors="replace"))
+        if "stop" in answer:
+            raise Stopped(f"elsewise: {answer['stop']}")
+        return answer
