@@ -174,3 +174,18 @@ def test_a_new_prompt_is_measured_against_a_control_that_is_also_asked_again(rig
         rig.cli.ok("effect", "run", "--at", 1, "--prompt", "Be kind.", "--pairs", 2)["table"]["always"] == 2
     )
     assert {request.conversation.system for request in rig.model.requests} == {"Be brief.", "Be kind."}
+
+
+@pytest.mark.parametrize("control, treated", [(0.5, 0.5), (0.02, 0.98), (0.9, 1.0)])
+def test_intervals_cover_a_known_effect_over_whole_experiments(rig, control, treated):
+    code = f"""
+        import elsewise
+        chance = elsewise.tool(name="chance")(lambda: {control})
+        elsewise.start(lambda: elsewise.outcome(chance() > elsewise.random().random()), reentrant=True)
+    """
+    rig.record(code, grade=None)
+    effect = ["effect", "run", "--at", 1, "--result", treated, "--pairs", 20, "--jobs", 1]
+    intervals = [
+        rig.cli.ok(*effect, "--seed", seed, "--randomness", "independent")["interval"] for seed in range(20)
+    ]
+    assert sum(low <= treated - control <= high for low, high in intervals) >= 18

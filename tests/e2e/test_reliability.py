@@ -167,5 +167,7 @@ def test_input_past_a_limit_is_refused_without_being_read(rig):
     """
     with serving(lambda handler, _: handler.reply(b"{}", 400)) as origin:
         rig.cli.upstream(origin)
-        rig.record(code)
+        rig.write_agent(code)
+        capped = ["prlimit", f"--data={2**28}", BINARY, "record", "--name", "run", "--", *PYTHON, "agent.py"]
+        subprocess.run(capped, cwd=rig.cli.workspace, env=rig.cli.env, check=True, capture_output=True)
     assert rig.steps()[0]["is_error"]
