@@ -57,7 +57,7 @@ class Summary {
     double between = 0;
   };
   [[nodiscard]] Cells cells() const {
-    Cells cells{.strata{study_.strata->size()}, .between = mix_variance({-1, 1})};
+    Cells cells{.strata = decltype(Cells::strata)(study_.strata->size()), .between = mix_variance({-1, 1})};
     const Values& arms = study_.arm();
     const Values& outcome = study_.outcome();
     for (const Row row : rows_) {

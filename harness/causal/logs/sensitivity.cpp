@@ -120,7 +120,7 @@ std::optional<double> first_zero(Distance distance) {
 Sensitivity marginal_sensitivity(const Fit& fit, const Effect& effect) {
   constexpr std::array grid = {1.0, 1.1, 1.25, 1.5, 2.0, 3.0, 5.0};
   const WorstCase worst(fit, effect);
-  Sensitivity sensitivity{.curve{grid.size()}};
+  Sensitivity sensitivity{.curve = std::vector<Sensitivity::Point>(grid.size())};
   parallel_for(grid.size(), fit.study.question.fitting.threads, [&](std::size_t i) {
     const auto [low_bound, low_end] = worst.at(grid[i], false);
     const auto [high_bound, high_end] = worst.at(grid[i], true);

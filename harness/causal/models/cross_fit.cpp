@@ -10,9 +10,7 @@
 namespace elsewise {
 namespace {
 
-/// Models gain little from more rows than this. It grows with a very large table all the same, or their bias
-/// would stay while the standard error shrinks.
-std::size_t max_training_rows(std::size_t rows) { return std::max<std::size_t>(200'000, rows / 10); }
+constexpr std::size_t max_training_rows = 200'000;
 
 /// More rows support more trees. So does an amount, each row of which says more than a yes or a no.
 TreeOptions tree_options(Learner learner, Link link, std::size_t rows) {
@@ -71,7 +69,7 @@ class Problem {
         Rows training =
             rows_where(folds.size(), [&](Row row) { return folds[row] != fold || fitting.folds == 1; });
         if (!trees_.empty())
-          training = subsample(std::move(training), max_training_rows(target_.size()), fitting.seed + fold);
+          training = subsample(std::move(training), max_training_rows, fitting.seed + fold);
         add_fold(training, rows_where(folds.size(), [&](Row row) { return folds[row] == fold; }), parts);
       });
     }
@@ -91,8 +89,8 @@ class Problem {
     std::vector targets = {&target_};
     if (arms_ == 2) targets.push_back(&setup_.arm);
     Rows rows = rows_where(target_.size(), [&](Row row) { return !is_missing(target_[row]); });
-    Screened found = screen(
-        linear_, targets, subsample(std::move(rows), max_training_rows(target_.size()), setup_.fitting.seed));
+    Screened found =
+        screen(linear_, targets, subsample(std::move(rows), max_training_rows, setup_.fitting.seed));
     linear_ = std::move(found.design);
     return found.active;
   }
