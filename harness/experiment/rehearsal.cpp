@@ -151,6 +151,7 @@ std::string Divergence::text() const {
 std::set<std::string> Rehearsal::changed_names() const {
   std::set<std::string> names;
   for (const ChangedAnswer& answer : changed) names.insert(answer.tool);
+  names.insert(changed_files.begin(), changed_files.end());
   if (outcome_changed) names.insert(the_outcome);
   return names;
 }

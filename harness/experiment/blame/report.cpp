@@ -65,11 +65,13 @@ std::string answer_options(const StoredCase& subject, const Pin& pin, const std:
 /// does.
 std::string noisy_options(const StoredCase& subject, int at, int keep) {
   std::set<std::string> tools;
-  for (const ChangedAnswer& answer : subject.lab().check_fork(subject.subject(), at).changed) {
+  const Rehearsal& rehearsal = subject.lab().check_fork(subject.subject(), at);
+  for (const ChangedAnswer& answer : rehearsal.changed) {
     if (answer.step > keep) tools.insert(answer.tool);
   }
   std::string options;
   for (const std::string& tool : tools) options += " --noisy " + shell_quote(tool);
+  for (const fs::path& file : rehearsal.changed_files) options += " --noisy " + shell_quote(file.native());
   return options;
 }
 
