@@ -29,7 +29,8 @@ def test_from_a_failed_run_through_edit_fork_and_effect_to_a_saved_scenario(shop
 
     press(page, "Measure the effect")
     heading(page, "The change helps")
-    same = shop.cli.ok("effect", "paid-twice", "--at", 2, "--result", "fresh")
+    # One job, since more would begin pairs past the stop that the page may not have begun.
+    same = shop.cli.ok("effect", "paid-twice", "--at", 2, "--result", "fresh", "--jobs", 1)
     assert same["model_calls"] == 0, "the command finds the page's trials"
     expect(page.get_by_role("status")).to_contain_text(f"{100 * same['interval'][0]:+.1f} to +100.0")
 
