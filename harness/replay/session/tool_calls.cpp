@@ -115,8 +115,14 @@ bool Session::catch_up(const Step& served) {
     return entry.second.recorded != nullptr && is_beside(*entry.second.recorded);
   };
   if (std::ranges::any_of(running_, is_running)) return false;
-  if (owes_restore_) world_.restore(newest_tool_->after.folders);
-  owes_restore_ = owes_restore_ && script_.owes(is_beside);
+  if (!owes_restore_) return true;
+  owes_restore_ = script_.owes(is_beside);
+  try {
+    world_.restore(newest_tool_->after.folders);
+  } catch (const Error&) {
+    // A sibling inside the agent may be writing at this moment. The restore after the last one must hold.
+    if (!owes_restore_) throw;
+  }
   return true;
 }
 
