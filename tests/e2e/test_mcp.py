@@ -121,7 +121,7 @@ def test_a_substitute_changes_the_structure_too_or_is_refused(cli):
 
 
 def test_calls_sent_together_keep_their_order_and_are_all_answered(cli):
-    calls = "".join(call(number, "count") for number in range(1, 21))
+    calls = "".join(call(number, "count") for number in range(1, 201))
     done = cli.text(
         "record",
         "--name",
@@ -135,8 +135,8 @@ def test_calls_sent_together_keep_their_order_and_are_all_answered(cli):
     )
     responses = map(json.loads, (cli.workspace / "out").read_text().splitlines())
     assert cli.ok("replay", "together")["identical"]
-    counts = {response["id"]: int(response["result"]["content"][0]["text"]) for response in responses}
-    assert counts == {number: number for number in range(1, 21)}, done.stderr
+    counts = [(response["id"], int(response["result"]["content"][0]["text"])) for response in responses]
+    assert counts == [(number, number) for number in range(1, 201)], done.stderr
 
 
 def test_a_fork_at_one_of_several_calls_sent_together_changes_that_one(cli):

@@ -21,8 +21,9 @@ namespace elsewise::mcp {
 namespace {
 
 constexpr std::string_view cancelled = "the client cancelled the call";
-// A request is given this long to reach the server before the next is read, so that they keep their order.
-constexpr std::chrono::milliseconds head_start{100};
+// The next request is read once this one has reached the server, so that they keep their order. One that
+// takes longer than this is probably held back by the harness, until the next has been answered.
+constexpr std::chrono::seconds head_start{1};
 
 bool is_any_of(JsonSpan method, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](std::string_view name) { return method == name; });
@@ -95,25 +96,28 @@ class Proxy {
 
   void serve(JsonSpan request, const Sent& sent) {
     try {
-      if (const std::optional<std::string> answer = respond(request, sent)) client_.write(*answer);
+      if (const ServerLink::Response answer = respond(request, sent); answer.text)
+        client_.write(*answer.text);
     } catch (const Error& error) {
       complain(error.what());
       client_.write(failure(request["id"].raw(), error.what()));
     }
   }
 
-  std::optional<std::string> respond(JsonSpan request, const Sent& sent) {
+  ServerLink::Response respond(JsonSpan request, const Sent& sent) {
     const std::string tool =
-        catalog_.tool_for(request, [this](JsonSpan list) { return respond(list, [] {}); });
+        catalog_.tool_for(request, [this](JsonSpan list) { return respond(list, [] {}).text; });
+    ServerLink::Response answer;
     const auto ask_server = [&] {
       has_asked_server_ = true;
-      ServerLink::Response response = server_.request(request, JsonSpan::parse(tool));
+      std::future<ServerLink::Response> pending = server_.request(request, JsonSpan::parse(tool));
       sent();
-      return response.get();
+      answer = pending.get();
+      return std::move(answer.text);
     };
-    std::optional<std::string> answer =
+    answer.text =
         is_recorded(request) ? through_harness(request, JsonSpan::parse(tool), ask_server) : ask_server();
-    if (answer && request["method"] == "tools/list") catalog_.learn(JsonSpan::parse(*answer));
+    if (answer.text && request["method"] == "tools/list") catalog_.learn(JsonSpan::parse(*answer.text));
     return answer;
   }
 

@@ -23,7 +23,7 @@ ServerLink::ServerLink(Transport& transport, Transport::Listener listener) : tra
   transport_.open({.received = received, .ended = ended});
 }
 
-ServerLink::Response ServerLink::request(JsonSpan message, JsonSpan tool) {
+std::future<ServerLink::Response> ServerLink::request(JsonSpan message, JsonSpan tool) {
   catch_up();
   return dispatch(message, tool);
 }
@@ -53,16 +53,16 @@ void ServerLink::catch_up() {
   for (const std::string& text : std::exchange(deferred_, {})) {
     const JsonSpan message = JsonSpan::parse(text);
     if (is_request(message)) {
-      dispatch(message, {}).wait();
+      dispatch(message, {}).get();
     } else {
       transport_.send(message, {});
     }
   }
 }
 
-ServerLink::Response ServerLink::dispatch(JsonSpan message, JsonSpan tool) {
+std::future<ServerLink::Response> ServerLink::dispatch(JsonSpan message, JsonSpan tool) {
   std::unique_lock lock(mutex_);
-  Response response = (waiting_[canonical(message["id"])] = {}).get_future();
+  std::future<Response> response = (waiting_[canonical(message["id"])] = {}).get_future();
   const bool has_ended = has_ended_;
   lock.unlock();
   if (has_ended) {
@@ -73,17 +73,22 @@ ServerLink::Response ServerLink::dispatch(JsonSpan message, JsonSpan tool) {
   return response;
 }
 
-bool ServerLink::settle(JsonSpan id, std::optional<std::string> response) {
-  const std::lock_guard lock(mutex_);
+bool ServerLink::settle(JsonSpan id, std::optional<std::string> text) {
+  std::unique_lock lock(mutex_);
   auto waiter = waiting_.extract(canonical(id));
-  if (waiter) waiter.mapped().set_value(std::move(response));
-  return !waiter.empty();
+  lock.unlock();
+  if (!waiter) return false;
+  Response response{std::move(text)};
+  const std::future<void> passed_on = response.passed_on.get_future();
+  std::exchange(waiter, {}).mapped().set_value(std::move(response));
+  passed_on.wait();
+  return true;
 }
 
 void ServerLink::end() {
   const std::lock_guard lock(mutex_);
   has_ended_ = true;
-  for (auto& [id, waiter] : std::exchange(waiting_, {})) waiter.set_value(failure(id, gone));
+  for (auto& [id, waiter] : std::exchange(waiting_, {})) waiter.set_value({failure(id, gone)});
 }
 
 }  // namespace elsewise::mcp

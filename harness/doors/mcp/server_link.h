@@ -14,13 +14,16 @@ namespace elsewise::mcp {
 /// Pairs a server's responses with the requests that wait for them. Thread-safe.
 class ServerLink {
  public:
-  /// Empty if the client cancelled the request.
-  using Response = std::future<std::optional<std::string>>;
+  /// The server's next message is not read while this lives, so the client hears them in the server's order.
+  struct Response {
+    std::optional<std::string> text;  // empty if the client cancelled the request
+    std::promise<void> passed_on;
+  };
 
   /// The listener gets every message that nothing here waits for.
   ServerLink(Transport& transport, Transport::Listener listener);
 
-  Response request(JsonSpan message, JsonSpan tool);
+  std::future<Response> request(JsonSpan message, JsonSpan tool);
   /// For a message whose response, if it has one, is the listener's.
   void send(JsonSpan message, JsonSpan tool = {});
 
@@ -29,16 +32,16 @@ class ServerLink {
   void defer_handshake(JsonSpan initialize);
 
  private:
-  Response dispatch(JsonSpan message, JsonSpan tool);
+  std::future<Response> dispatch(JsonSpan message, JsonSpan tool);
   void catch_up();
   /// False if nothing waits for this id.
-  bool settle(JsonSpan id, std::optional<std::string> response);
+  bool settle(JsonSpan id, std::optional<std::string> text);
   void end();
 
   Transport& transport_;
 
   std::mutex mutex_;
-  std::map<std::string, std::promise<std::optional<std::string>>> waiting_;
+  std::map<std::string, std::promise<Response>> waiting_;
   bool has_ended_ = false;
 
   std::mutex handshake_mutex_;
