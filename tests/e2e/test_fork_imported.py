@@ -1,6 +1,7 @@
 """Forks of imported runs: the next reply alone, or on to the end with an MCP server's tools."""
 
 import json
+import shlex
 
 import pytest
 from standin import Call, Reply, StandIn
@@ -40,7 +41,7 @@ def turn(name, result):
     return [{"role": "assistant", "tool_calls": [call]}, *answer]
 
 
-def import_log(cli, model="m", lookup="balance 40"):
+def import_log(cli, model="m", lookup="balance 40", sequel=()):
     messages = [
         {"role": "system", "content": "Be fair."},
         {"role": "user", "content": "I want a refund."},
@@ -48,6 +49,7 @@ def import_log(cli, model="m", lookup="balance 40"):
         *turn("lookup", lookup),
         *turn("refund", "balance 0"),
         {"role": "assistant", "content": "Done."},
+        *sequel,
     ]
     cli.write("../log.json", json.dumps({"model": model, "messages": messages, "reward": 1}))
     return cli.ok("import", "../log.json")["runs"][0]["name"]
@@ -118,6 +120,30 @@ def test_with_an_mcp_server_a_fork_runs_on_from_the_state_that_the_log_left(cli,
     assert steps(cli, again["run"])[5:] == [("refund", "substituted", "declined"), ("m", "live", None)]
 
 
+def test_blame_finds_the_reply_that_emptied_the_ledger(cli, model):
+    def careful(conversation, _rng):
+        calls = [Call(name, {"order": 7}) for name in ("deposit", "lookup")][len(conversation.results) :]
+        return Reply(calls=calls[:1]) if calls else Reply("Done.")
+
+    model.policy = careful
+    cli.write("server.py", SERVER)
+    blamed = cli.ok(
+        "blame", import_log(cli), "--mcp", "python3 -S server.py", "--grade", "grep -qx 40 ledger"
+    )
+    assert [step["selector"] for step in blamed["steps"]] == ["model#3"]
+    assert cli.ok(*shlex.split(blamed["repair"]["command"])[1:])["outcome"]["passed"]
+
+
+def test_blame_refuses_a_log_whose_user_speaks_again(cli, model):
+    cli.write("server.py", SERVER)
+    run = import_log(
+        cli, sequel=[{"role": "user", "content": "Sure?"}, {"role": "assistant", "content": "Yes."}]
+    )
+    refused = cli("blame", run, "--mcp", "python3 server.py", "--grade", "false", status=3)
+    assert "speaks before step 8" in refused["error"]
+    assert model.requests == []
+
+
 def test_a_forced_reply_s_calls_go_to_the_server(cli, model):
     cli.write("server.py", SERVER)
     reply = json.dumps({"text": "", "tool_calls": [{"name": "deposit", "arguments": "{}"}]})
@@ -141,7 +167,9 @@ def test_a_server_that_contradicts_the_log_or_dies_is_refused_before_any_model_c
         (["fork", "--at", "tool:lookup", "--resample"], "no tool to run again"),
         (["fork", "--at", "model#4"], "nothing for the model to answer"),
         (["fork", "--at", "tool:lookup", "--write", "a=b"], "no workspace"),
+        (["fork", *BALANCE, "--save", "found.yaml"], "an imported run has none"),
         (["replay"], "no agent"),
+        (["blame", *REFUNDS], "no tools to get there"),
     ],
 )
 def test_what_a_log_cannot_support_is_refused(cli, model, words, reason):

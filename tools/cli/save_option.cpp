@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/experiment/imported.h"
+#include "harness/run/run_store.h"
 #include "support/text.h"
 #include "tools/cli/lab_options.h"
 
@@ -11,8 +13,16 @@ Option save_option() {
   return {"--save", "FILE.yaml", "Save this as a scenario for 'elsewise test', with its recording"};
 }
 
-void check_save_option(const Arguments& arguments) {
-  if (const auto file = arguments.text("--save")) scenario_paths(*file);
+void check_save_option(const Arguments& arguments, Store& store) {
+  const auto file = arguments.text("--save");
+  if (!file) return;
+  scenario_paths(*file);
+  if (arguments.texts("RUN").size() > 1)
+    throw bad_input("a scenario is about one run", "Give --save one RUN.");
+  if (is_imported(store, load_run(store, *arguments.text("RUN")))) {
+    throw refusal("a scenario tests an agent's code, and an imported run has none",
+                  "Leave out --save, or record the agent with 'elsewise record'.");
+  }
 }
 
 void save_if_asked(const Arguments& arguments, Store& store, ScenarioDraft draft, Output& output) {

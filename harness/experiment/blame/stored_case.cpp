@@ -7,6 +7,7 @@
 #include "harness/experiment/blame/likeness.h"
 #include "harness/experiment/blame/reruns.h"
 #include "harness/experiment/change.h"
+#include "harness/experiment/imported.h"
 #include "harness/experiment/in_order.h"
 #include "harness/replay/agent/interrupt.h"
 #include "harness/run/run_store.h"
@@ -34,11 +35,28 @@ bool forks_cleanly(Store& store, const Run& run, int number) {
                               [&](const Step& step) { return step.number > number && step.ended <= tick; });
 }
 
+/// Blame sets forks from different steps side by side, so each must be able to run to the log's real end.
+void require_whole_reruns(const Subject& subject) {
+  if (continuation_kind(subject) == "next_reply") {
+    throw refusal("blame reruns to the end, and an imported run has no tools to get there",
+                  "Supply them with --mcp COMMAND, and judge the whole run with --grade.");
+  }
+  const std::vector<Step>& steps = subject.run.steps;
+  const auto prompted = std::ranges::find_if(steps, [&](const Step& step) {
+    return step.number > 1 && (!step.input.empty() || step.conversation != steps.front().conversation);
+  });
+  if (prompted == steps.end()) return;
+  throw refusal("a user or another agent speaks before step " + std::to_string(prompted->number) +
+                    " of the log, and no rerun has them, so an early fork would fail for that alone",
+                "Measure one change with 'elsewise effect', or record the agent.");
+}
+
 }  // namespace
 
 StoredCase::StoredCase(Lab& lab, const Subject& subject, const std::vector<Guess>& guesses, int jobs,
                        std::function<void()> on_trial)
     : lab_(lab), subject_(subject), jobs_(jobs), on_trial_(std::move(on_trial)) {
+  if (subject.setting.log) require_whole_reruns(subject);
   Lab::require_outcome(subject);
   const Run& run = subject.run;
   if (run.info.outcome && run.info.outcome->passed) {
@@ -159,6 +177,9 @@ TrialSpec StoredCase::spec_for(const Attempt& attempt) const {
     const bool can_change = step.ended > tick || pin.step == spec.at || are_siblings(step, recorded(spec.at));
     if (can_change) spec.intervention.edits.push_back(edit_for(pin));
   }
+  // A whole log leaves the model nothing to answer, so its last step is given again.
+  if (subject_.setting.log && pins.empty() && spec.at == std::ssize(numbered_))
+    spec.intervention.edits.push_back(edit_for({spec.at}));
   return spec;
 }
 

@@ -40,9 +40,9 @@ int step_to_keep(const blame::StoredCase& subject, const blame::Diagnosis& diagn
 }
 
 Output run_blame(const Arguments& arguments) {
-  check_save_option(arguments);
   const std::vector<blame::Guess> guesses = read_guesses(arguments);
   Store store(arguments.store_path(), Store::Open::existing);
+  check_save_option(arguments, store);
   Run run = load_run(store, *arguments.text("RUN"));
   LabOptions lab_options = read_lab_options(arguments);
   lab_options.allow_changed_tools = true;

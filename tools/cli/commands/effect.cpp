@@ -45,10 +45,8 @@ EffectResult measure_with_progress(Lab& lab, const std::vector<const Subject*>& 
 
 Output run_effect(const Arguments& arguments) {
   const EffectOptions options = read_options(arguments);
-  check_save_option(arguments);
-  if (arguments.has("--save") && arguments.texts("RUN").size() > 1)
-    throw bad_input("a scenario is about one run", "Give --save one RUN.");
   Store store(arguments.store_path(), Store::Open::existing);
+  check_save_option(arguments, store);
   Lab lab(store, read_lab_options(arguments));
   std::vector<const Subject*> subjects;
   for (const std::string& name : arguments.texts("RUN")) {

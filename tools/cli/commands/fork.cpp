@@ -12,8 +12,8 @@ namespace elsewise {
 namespace {
 
 Output run_fork(const Arguments& arguments) {
-  check_save_option(arguments);
   Store store(arguments.store_path(), Store::Open::existing);
+  check_save_option(arguments, store);
   Run recorded = load_run(store, *arguments.text("RUN"));
   const std::vector<Change> changes = read_changes(arguments);
   if (changes.size() > 1) throw bad_input("a fork takes one --result", "'elsewise effect' compares several.");
