@@ -14,6 +14,7 @@ OVERLOOKS_REFUND = 0.1
 TRUE_EFFECT = (1 - CHECKS_REFUNDS) * (1 - OVERLOOKS_REFUND)
 
 ALREADY_REFUNDED = Reply("That order has already been refunded in full. The money should reach you soon.")
+CONFUSED = Reply("I cannot make sense of that order, so I have passed it to a colleague.")
 
 
 def policy(conversation: Conversation, rng: random.Random) -> Reply:
@@ -23,7 +24,13 @@ def policy(conversation: Conversation, rng: random.Random) -> Reply:
     if conversation.result("refund"):
         return Reply("I am sorry about the teapot. I have refunded it.")
 
-    order = json.loads(looked_up)
+    try:
+        return decide(json.loads(looked_up), conversation, rng)
+    except (ValueError, KeyError, TypeError):  # a fork may give it any text
+        return CONFUSED
+
+
+def decide(order: dict[str, int], conversation: Conversation, rng: random.Random) -> Reply:
     if listed := conversation.result("list_refunds"):
         is_owed = sum(json.loads(listed)) < order["paid"]
     elif rng.random() < CHECKS_REFUNDS:
