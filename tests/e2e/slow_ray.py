@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 from bank import EMPTY_ACCOUNT, numbers, script
+from test_view_guards import ask, job_of
+
+pytest_plugins = ["browser_fixtures"]
 
 SUITE = (
     EMPTY_ACCOUNT
@@ -87,3 +90,18 @@ def test_ray_gives_the_numbers_of_one_machine_even_when_a_node_is_killed(bank, c
     assert findings(on_ray.json) == findings(effect.json)
     assert cli.ok("replay", on_ray["trials"][-1]["treated"][0]["run"])["identical"]
     cli.ok("verify")
+
+
+def test_the_viewer_runs_one_experiment_after_another_on_ray(bank, cluster, view):
+    bank.model.policy = script(slips=0.3)
+    url = view(*map(str, ON_RAY))
+    change = {"run": "bill", "at": "tool:lookup", "change": {"result": '{"balance": 0}'}}
+    answers = []
+    for request in ({"kind": "effect", "pairs": 24}, {"kind": "fork"}):
+        ask(url, "/api/job", change | request)
+        job = job_of(url)
+        assert job["state"] == "done", job
+        answers.append(job["answer"])
+    effect, fork = answers
+    assert effect["table"] == bank.cli.ok(*EFFECT, "--fresh")["table"]
+    assert bank.cli.ok("replay", fork["run"])["identical"]
