@@ -6,8 +6,9 @@
 #include <array>
 #include <cctype>
 #include <cstdint>
-#include <cstring>
 
+#include "support/sieve.h"
+#include "support/spellings.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -22,17 +23,6 @@ std::string_view url_credentials(std::string_view value) {
   value.remove_prefix(scheme + 3);
   const std::size_t at = value.substr(0, value.find('/')).rfind('@');
   return at == std::string_view::npos ? std::string_view() : value.substr(0, at);
-}
-
-bool overwrite(std::string& bytes, const std::string& from, const std::string& to) {
-  bool found = false;
-  char* const end = bytes.data() + bytes.size();
-  for (char* at = bytes.data();
-       (at = static_cast<char*>(::memmem(at, end - at, from.data(), from.size())));) {
-    at = std::ranges::copy(to, at).out;
-    found = true;
-  }
-  return found;
 }
 
 }  // namespace
@@ -97,6 +87,37 @@ std::string secret_mask(std::string_view name, std::size_t length) {
   return mask;
 }
 
+class Secrets::Search {
+ public:
+  explicit Search(std::vector<Disguise> disguises)
+      : disguises_(std::move(disguises)),
+        plain_(texts(&Disguise::plain)),
+        masked_(texts(&Disguise::masked)) {}
+
+  bool hide(std::string& bytes) const {
+    bool found = false;
+    for (const std::size_t i : plain_.found_in(bytes))
+      found |= respell(bytes, disguises_[i].plain, disguises_[i].masked);
+    return found;
+  }
+
+  void reveal(std::string& bytes) const {
+    for (const std::size_t i : masked_.found_in(bytes))
+      respell(bytes, disguises_[i].masked, disguises_[i].plain);
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string_view> texts(Spelling Disguise::* side) const {
+    std::vector<std::string_view> all;
+    for (const Disguise& disguise : disguises_) all.emplace_back((disguise.*side).text);
+    return all;
+  }
+
+  std::vector<Disguise> disguises_;
+  Sieve plain_;
+  Sieve masked_;
+};
+
 Secrets::Secrets(const Variables& variables) {
   for (const auto& [name, value] : variables) add_variable(name, value);
 }
@@ -114,30 +135,27 @@ void Secrets::add(std::string_view name, std::string_view value) {
   if (value.size() < 8 || (value.size() < 12 && !has_digit(value)) || (plain_word && value.size() < 16))
     return;
   const std::lock_guard lock(mutex_);
-  if (std::ranges::find(known_, value, &Known::value) != known_.end()) return;
-  const auto shorter =
-      std::ranges::find_if(known_, [&](const Known& k) { return k.value.size() < value.size(); });
-  known_.insert(shorter, {std::string(value), secret_mask(name, value.size())});
+  if (names_.emplace(value, name).second) search_.reset();
 }
 
-std::vector<Secrets::Known> Secrets::known() const {
+std::shared_ptr<const Secrets::Search> Secrets::search() const {
   const std::lock_guard lock(mutex_);
-  return known_;
+  if (search_) return search_;
+  std::vector<Disguise> all;
+  for (const auto& [value, name] : names_)
+    std::ranges::move(disguises_of(name, value), std::back_inserter(all));
+  // Longest first, since one credential may contain another.
+  std::ranges::stable_sort(all, std::greater(), [](const Disguise& each) { return each.plain.text.size(); });
+  return search_ = std::make_shared<const Search>(std::move(all));
 }
 
-bool Secrets::hide(std::string& bytes) const {
-  bool found = false;
-  for (const Known& secret : known()) found |= overwrite(bytes, secret.value, secret.mask);
-  return found;
-}
+bool Secrets::hide(std::string& bytes) const { return search()->hide(bytes); }
 
 std::string Secrets::hidden(std::string bytes) const {
   hide(bytes);
   return bytes;
 }
 
-void Secrets::reveal(std::string& bytes) const {
-  for (const Known& secret : known()) overwrite(bytes, secret.mask, secret.value);
-}
+void Secrets::reveal(std::string& bytes) const { search()->reveal(bytes); }
 
 }  // namespace elsewise

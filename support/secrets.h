@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -33,21 +34,19 @@ class Secrets {
   /// Values too plain to search for, such as "test", are ignored.
   void add(std::string_view name, std::string_view value);
 
-  /// Masks every known credential, and says whether there was one.
+  /// Masks every known credential, however it is spelt (see spellings.h), and says whether there was one.
   bool hide(std::string& bytes) const;
   [[nodiscard]] std::string hidden(std::string bytes) const;
   /// Puts today's value in place of each mask that has the same variable's name and length.
   void reveal(std::string& bytes) const;
 
  private:
-  struct Known {
-    std::string value;
-    std::string mask;
-  };
-  [[nodiscard]] std::vector<Known> known() const;
+  class Search;
+  [[nodiscard]] std::shared_ptr<const Search> search() const;
 
   mutable std::mutex mutex_;
-  std::vector<Known> known_;  // longest first, since one credential may contain another
+  std::map<std::string, std::string, std::less<>> names_;  // by value
+  mutable std::shared_ptr<const Search> search_;           // made when it is first needed
 };
 
 /// What stands in the store for a credential of this name and length.

@@ -6,6 +6,7 @@
 
 #include "harness/replay/session/session.h"
 #include "support/error.h"
+#include "support/stream_masking.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -140,10 +141,9 @@ void Session::commit_answer(Step step, const Relayed& relayed, std::uint64_t see
   step.http.answer = {relayed.answer.status, kept_headers(relayed.answer.headers, secrets_),
                       relayed.answer.body};
   step.reply = relayed.reply.message;
-  if (secrets_.hide(step.http.answer.body) && step.kind == StepKind::model) {
+  if (hide_in_stream(secrets_, step.http.answer.body) && step.kind == StepKind::model) {
     step.reply = dialect_named(step.http.dialect)->read_reply(step.http.answer.body).message;
   }
-  secrets_.hide(step.reply.text);  // a stream may have split it
   step.reply.role = Role::assistant;
   step.usage = relayed.reply.usage;
   step.has_result = relayed.whole;

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "harness/replay/session/session.h"
+#include "support/stream_masking.h"
 
 namespace elsewise {
 namespace {
@@ -146,7 +147,7 @@ void Session::answer_from(Lock& lock, const Step& step, HttpReply& reply) {
     while (!stopped() && !reply.client_left()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
     return;
   }
-  secrets_.reveal(answer.body);
+  reveal_in_stream(secrets_, answer.body);
   if (!was_cut) return reply.send(answer);
   reply.begin(answer.status, answer.headers);
   reply.write(answer.body);
