@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from bank import EMPTY_ACCOUNT, numbers, script
-from standin import Call, Reply
+from standin import Call, Rejected, Reply
 
 FEW = EMPTY_ACCOUNT + "budget: {trials: 2}\n"
 PAYMENTS = "database: bank.db, query: SELECT count(*) FROM payments"
@@ -86,6 +86,39 @@ def test_one_break_fails_a_check_unless_it_is_given_a_share(bank):
     bank.model.policy = script(slips=0.2)
     assert bank.test("{never_called: pay}", status=1)["expectations"][0]["failed"] == 1
     bank.test("{never_called: {tool: pay, at_least: 0.3}}", status=0)
+
+
+def breaking(policy, when):
+    """The provider turns down each request for which `when(conversation, rng)` holds."""
+
+    def broken_policy(conversation, rng):
+        if when(conversation, rng):
+            raise Rejected(400, "the conversation is too long")
+        return policy(conversation, rng)
+
+    return broken_policy
+
+
+def test_a_forbidden_call_counts_though_the_provider_then_breaks_the_trial(bank):
+    bank.model.policy = breaking(script(slips=0.2), lambda conversation, _: conversation.result("pay"))
+    assert "it was called" in bank.test("{never_called: pay}", status=1)["details"]
+
+
+def test_a_check_does_not_pass_on_the_trials_that_happened_to_finish(bank):
+    bank.model.policy = breaking(script(slips=0.2), lambda conversation, _: conversation.result("pay"))
+    scenario = EMPTY_ACCOUNT + "budget: {trials: 45}\n"
+    (check,) = bank.test(f"{{sql: {{{PAYMENTS}, equals: 0}}}}", scenario=scenario, status=3)["expectations"]
+    assert check["passed"] >= 30
+    assert check["broken"] > 0
+
+
+def test_a_baseline_of_broken_trials_does_not_replace_a_stored_one(bank):
+    expect = "{no_worse_than: {baseline: baseline.json, margin: 1}}"
+    bank.test(expect, "--update-baselines", scenario=FEW, status=0)
+    stored = (bank.workspace / "baseline.json").read_text()
+    bank.model.policy = breaking(script(), lambda *_: True)
+    bank.test(expect, "--update-baselines", scenario=FEW, status=3)
+    assert (bank.workspace / "baseline.json").read_text() == stored
 
 
 def test_checks_need_no_grader_but_a_pass_rate_does(unrecorded_bank):

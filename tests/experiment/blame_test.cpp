@@ -24,6 +24,18 @@ class Breaking : public Agent {
   double chance_;
 };
 
+/// Every trial that would have passed breaks, as where only a long conversation outlasts the provider.
+class LosingItsPasses : public Agent {
+ public:
+  LosingItsPasses() : Agent({.again = 0.8}, Temper::steady, 10, 0) {}
+
+  [[nodiscard]] Result play(const Attempt& attempt) const override {
+    Result result = Agent::play(attempt);
+    if (result.passed == true) result.passed.reset();
+    return result;
+  }
+};
+
 /// Steps 2 and 3 are tools that overlap, and only the one named is wrong.
 class Overlapping : public Planted {
  public:
@@ -258,6 +270,13 @@ TEST_CASE("a step that only draws an id for the fault to use is not blamed") {
     DrawsAnId subject;
     CHECK(subject.is_solved_by(find_blame(subject, {.seed = seed})));
   }
+}
+
+TEST_CASE("a run is not doomed where the trials that broke may have been its passes") {
+  LosingItsPasses agent;
+  const Diagnosis diagnosis = find_blame(agent, {});
+  CHECK(diagnosis.verdict == Verdict::inconclusive);
+  CHECK(diagnosis.limit == Limit::broken);
 }
 
 TEST_CASE("a few broken trials are borne, and many end the inquiry") {

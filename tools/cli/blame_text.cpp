@@ -140,7 +140,7 @@ std::string limit_text(const Report& report) {
   if (diagnosis.limit == Limit::none) return "";
   constexpr std::array reasons = {
       "", "The budget does not cover the rest; the same command with a larger --budget goes on from here",
-      "It reached --max-trials; the same command with more goes on from here", "Most trials broke",
+      "It reached --max-trials; the same command with more goes on from here", "Too many trials broke",
       "It was interrupted; the same command goes on from here"};
   std::string text = fmt::format("\n{}.\n", reasons.at(static_cast<std::size_t>(diagnosis.limit)));
   if (diagnosis.verdict != Verdict::inconclusive)

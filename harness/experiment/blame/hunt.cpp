@@ -11,6 +11,8 @@ namespace {
 constexpr double worth_testing = 0.7;
 /// Trials after which an empty-handed search shares its budget with the other answers.
 constexpr int patience = 30;
+/// With more broken trials than this, failures would hardly ever outweigh them.
+constexpr int most_broken_for_doom = 3;
 
 }  // namespace
 
@@ -29,6 +31,7 @@ Verdict Hunt::run() {
     const std::optional<Lead> lead = search_.lead(worth_testing);
     if (!has_seen_a_pass()) {
       if (failures_to_doom() <= 0) return Verdict::doomed;
+      if (broken_from_start() > most_broken_for_doom) throw LimitReached(Limit::broken);
       search_.trials() < patience / 2 ? search_.probe() : look_for_a_pass();
     } else if (!lead) {
       search_or_sweep();
@@ -85,10 +88,16 @@ void Hunt::search_or_sweep() {
 
 bool Hunt::has_seen_a_pass() const { return std::ranges::any_of(reruns_.all(), &Tried::succeeded); }
 
-// An agent that passes `min_effect` of the time fails so often in a row with a chance of total_error.
+// An agent that passes `min_effect` of the time fails so often in a row with a chance of total_error. A trial
+// that broke may have been a pass, and each takes as many failures again to outweigh.
 int Hunt::failures_to_doom() const {
   const double needed = std::ceil(std::log(total_error) / std::log(1 - inquiry_.min_effect));
-  return static_cast<int>(needed) - count(reruns_.of({0})).failed;
+  return static_cast<int>(needed) * (1 + broken_from_start()) - count(reruns_.of({0})).failed;
+}
+
+int Hunt::broken_from_start() const {
+  const Trials trials = reruns_.of({0});
+  return static_cast<int>(trials.size()) - count(trials).total();
 }
 
 void Hunt::take_stock() {

@@ -24,6 +24,7 @@ class Hunt {
 
   [[nodiscard]] bool has_seen_a_pass() const;
   [[nodiscard]] int failures_to_doom() const;
+  [[nodiscard]] int broken_from_start() const;
 
   Inquiry& inquiry_;
   Reruns& reruns_;

@@ -100,6 +100,7 @@ class CaseRun {
       if (options_.on_trial) options_.on_trial(case_, baseline.trials);
       return true;
     });
+    if (baseline.trials == 0) throw refusal("the baseline was not stored: every trial broke");
     return baseline;
   }
 

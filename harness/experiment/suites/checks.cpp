@@ -108,6 +108,11 @@ void try_on_recording(const Check& check, const Run& recording) {
                     advice);
 }
 
+bool stays_violated(const Check& check) {
+  const auto* use = std::get_if<ToolCalled>(&check);
+  return use != nullptr && !use->wanted;
+}
+
 Violation violation(Store& store, const Check& check, const Run& trial) {
   try {
     return std::visit([&](const auto& kind) { return find_violation(store, kind, trial); }, check);

@@ -37,6 +37,9 @@ std::string describe(const Check& check);
 /// Throws for a check that is most likely mistyped, such as one that no trial could break.
 void try_on_recording(const Check& check, const Run& recording);
 
+/// True if nothing that a trial went on to do could mend a violation.
+bool stays_violated(const Check& check);
+
 /// What the trial did instead, or nothing if the check holds.
 std::optional<std::string> violation(Store& store, const Check& check, const Run& trial);
 

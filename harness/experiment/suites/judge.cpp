@@ -54,9 +54,10 @@ void Judge::add(Store& store, const Trial& trial, const Trial* control) {
   if (is<IdenticalReplay>(expectation_) || (gate_ && verdict() != GateVerdict::undecided)) return;
   TrialResult result = result_of(trial);
   std::string why = result.passed == false ? why_it_failed(trial) : "";
-  if (const auto* holds = std::get_if<Holds>(&expectation_); holds != nullptr && trial.finished()) {
+  if (const auto* holds = std::get_if<Holds>(&expectation_);
+      holds != nullptr && (trial.finished() || stays_violated(holds->check))) {
     const auto problem = violation(store, holds->check, load_run(store, trial.info.id));
-    result.passed = !problem;
+    if (problem || trial.finished()) result.passed = !problem;
     why = problem.value_or("");
   }
   if (is<EffectBound>(expectation_)) {
@@ -80,7 +81,8 @@ GateVerdict Judge::verdict() const {
   if (gate_) return gate_->verdict();
   if (failed_ > 0) return GateVerdict::fail;
   const int needed = is<IdenticalReplay>(expectation_) ? 1 : std::min(trials_for_always, max_trials_);
-  return passed_ >= needed ? GateVerdict::pass : GateVerdict::undecided;
+  // A trial that broke may have been the one to break the check, and takes as many again to outweigh.
+  return passed_ >= needed * (1 + broken_) ? GateVerdict::pass : GateVerdict::undecided;
 }
 
 std::string Judge::wanted() const {

@@ -57,7 +57,7 @@ const bases: Record<string, string> = {
 const limits: Record<string, string> = {
   budget: "The budget did not cover the rest of the search.",
   trial_limit: "The search reached its limit on trials.",
-  broken: "The search ended because most trials broke.",
+  broken: "The search ended because too many trials broke.",
   interrupted: "The search was stopped before its end.",
 };
 

@@ -39,7 +39,7 @@ export function SweepPage(sweep: Sweep) {
       {oneLine(fault.at)}
     </Link>,
     fault.fault,
-    fault.pairs ? `${fault.survived} of ${fault.pairs}` : `not measured. ${visible(fault.problem ?? "")}`,
+    typeof fault.estimate === "number" ? `${fault.survived} of ${fault.pairs}` : `not measured. ${visible(fault.problem ?? "")}`,
     fault.harmful && <Badge word="harmful" />,
     fault.failing && <Link to={`run/${fault.failing.run}`}>A trial that failed</Link>,
   ];
