@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/dialects/compose.h"
+#include "support/text.h"
 
 namespace elsewise::dialects {
 
@@ -60,11 +61,15 @@ std::optional<std::string> edit_content(JsonSpan content, const TextEdit& edit) 
   return text ? splice(content.raw(), text, content_saying(text, edited)) : json_quote(edited);
 }
 
-Role role_named(JsonSpan role) {
-  if (role == "system" || role == "developer") return Role::system;
-  if (role == "assistant" || role == "model") return Role::assistant;
-  return role == "tool" || role == "function" ? Role::tool : Role::user;
+std::optional<Role> known_role(JsonSpan role) {
+  const std::string name = lower(trim(role.text()));
+  if (name == "user" || name == "human") return Role::user;
+  if (name == "system" || name == "developer") return Role::system;
+  if (name == "assistant" || name == "model" || name == "ai") return Role::assistant;
+  return name == "tool" || name == "function" ? std::optional(Role::tool) : std::nullopt;
 }
+
+Role role_named(JsonSpan role) { return known_role(role).value_or(Role::user); }
 
 bool is_system_message(JsonSpan item) { return role_named(item["role"]) == Role::system && item["content"]; }
 

@@ -30,6 +30,9 @@ std::string content_saying(JsonSpan content, std::string_view text);
 /// The content with each of its texts edited, or nothing if none of it is left.
 std::optional<std::string> edit_content(JsonSpan content, const TextEdit& edit);
 
+/// In any case, and also by the names that frameworks' logs use.
+std::optional<Role> known_role(JsonSpan role);
+/// Any other is the user.
 Role role_named(JsonSpan role);
 bool is_system_message(JsonSpan item);
 /// The item with its content edited if it is a system message; nothing if that leaves it empty.

@@ -114,3 +114,19 @@ TEST_CASE_FIXTURE(ImportedLogs, "a key is masked wherever it lies in a text, and
     CHECK(text.ends_with(" hf_hub_download_function"));
   }
 }
+
+TEST_CASE_FIXTURE(ImportedLogs, "a role is read in any case, and an unknown one is reported") {
+  CHECK(outline(only_run(R"([{"role":"Human","content":"q"},{"role":"AI ","content":"a"}])")) == "'a'");
+  const ImportedFile file = import(R"([{"role":"bot","content":"a"},{"role":"assistant","content":"b"}])");
+  REQUIRE(file.problems.count == 1);
+  CHECK(file.problems.first[0].what.find("bot") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(ImportedLogs, "whole numbers that a data frame gave a point mean the same") {
+  const Run run = only_run(R"({"task_id":7.0,"traj":[{"role":"assistant","content":"a"}]})");
+  CHECK(run.info.tags.at("task") == "7");
+  CHECK(outline(only_run(R"({"traceId":"1","spanId":"1","name":"f","status":{"code":2.0,"message":"no"},
+                             "attributes":{"gen_ai.operation.name":"execute_tool"}})")) == "f({})=no!");
+  CHECK(outline(only_run(R"({"schema_version":"ATIF-v1.8","steps":[{"source":"agent","llm_call_count":0.0,
+                             "tool_calls":[{"function_name":"f","arguments":{}}]}]})")) == "f({})=?");
+}

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "harness/dialects/dialects.h"
+#include "support/text.h"
 
 namespace elsewise {
 namespace {
@@ -37,6 +38,10 @@ void ItemFeed::add(const Fields& item, const Occasion& occasion) {
   const Dialect* dialect = dialect_of_item(item);
   if (dialect == nullptr)
     return in_.problem(fmt::format("entry {} of the conversation is no message", count_));
+  if (item["role"].is_string() && !dialects::known_role(item["role"])) {
+    in_.problem(fmt::format("entry {} has the unknown role {}, and was taken for the user's", count_,
+                            excerpt(item["role"].raw(), 40)));
+  }
   const bool is_piece = dialect == &dialects::responses();
   for (Message& message : dialect->read_item(item.whole())) {
     const bool is_reply = message.role == Role::assistant;

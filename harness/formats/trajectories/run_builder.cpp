@@ -153,7 +153,10 @@ void RunBuilder::hand_on(Step step) {
 }
 
 void RunBuilder::tag(const std::string& name, JsonSpan value) {
-  if (!value.is_object() && !value.is_array() && !value.text().empty()) run.info.tags[name] = value.text();
+  std::string text = value.is_object() || value.is_array() ? "" : value.text();
+  // A data frame writes 7 as 7.0, which would be another task.
+  if (name == "task" && value.number() && text.ends_with(".0")) text.resize(text.size() - 2);
+  if (!text.empty()) run.info.tags[name] = std::move(text);
 }
 
 void RunBuilder::finish() {

@@ -11,6 +11,10 @@ namespace {
 
 Fields notes_of(const Fields& part) { return part["extra"]["elsewise"]; }
 
+bool called_a_model(const Fields& step) {
+  return !step["llm_call_count"].has_value() || read_count(step["llm_call_count"]) > 0;
+}
+
 ToolCall read_call(const Fields& call) {
   const Fields notes = notes_of(call);
   return {(notes["asked_id"] ? notes["asked_id"] : call["tool_call_id"]).text(), call["function_name"].text(),
@@ -61,7 +65,7 @@ class Trajectory {
     if (source != "agent") {
       run_.add_context({.role = role_named(source), .text = content_text(step["message"])}, conversation_);
       if (!has_replied_) opening_.push_back(step["message"]);
-    } else if (step["llm_call_count"].integer() != 0) {
+    } else if (called_a_model(step)) {
       add_reply(step);
     }
     notes_of(step).whole() ? add_noted_tools(step) : add_tools(step);
@@ -96,7 +100,7 @@ class Trajectory {
   }
 
   void add_tools(const Fields& step) {
-    const bool asked = step["source"] == "agent" && step["llm_call_count"].integer() != 0;
+    const bool asked = step["source"] == "agent" && called_a_model(step);
     std::vector<ToolCall> calls = read_reply(step).calls;
     const std::vector<JsonSpan> results = step["observation"]["results"].items();
     const bool one_each = calls.size() == results.size();

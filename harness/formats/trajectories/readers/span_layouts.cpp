@@ -26,7 +26,7 @@ std::int64_t read_nanoseconds(JsonSpan time, std::int64_t unit_ns = 1) {
 }
 
 std::optional<std::string> read_status(JsonSpan code, JsonSpan message) {
-  if (code.raw() != "2" && !code.text().ends_with("ERROR")) return std::nullopt;
+  if (read_count(code) != 2 && !code.text().ends_with("ERROR")) return std::nullopt;
   return message.text();
 }
 
