@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 
+#include "support/number.h"
+
 namespace elsewise {
 namespace {
 
@@ -110,14 +112,6 @@ std::string unescape(std::string_view rest) {
   return out.append(rest);
 }
 
-template <class Number>
-std::optional<Number> read_number(std::string_view raw) {
-  Number value{};
-  const auto [end, error] = std::from_chars(raw.begin(), raw.end(), value);
-  if (error != std::errc() || end != raw.end()) return std::nullopt;
-  return value;
-}
-
 }  // namespace
 
 std::size_t json_string_end(std::string_view text, std::size_t quote) {
@@ -157,8 +151,8 @@ std::string JsonSpan::text() const {
   return has_value() ? std::string(raw_) : std::string();
 }
 
-std::optional<double> JsonSpan::number() const { return read_number<double>(raw_); }
-std::optional<std::int64_t> JsonSpan::integer() const { return read_number<std::int64_t>(raw_); }
+std::optional<double> JsonSpan::number() const { return number_in<double>(raw_); }
+std::optional<std::int64_t> JsonSpan::integer() const { return number_in<std::int64_t>(raw_); }
 
 bool JsonSpan::operator==(std::string_view text) const {
   if (!is_string()) return false;

@@ -14,6 +14,10 @@
 namespace elsewise {
 namespace {
 
+constexpr std::array key_prefixes = {"sk-",         "sk_", "gsk_", "ghp_", "gho_",
+                                     "github_pat_", "xox", "AKIA", "AIza", "hf_"};
+constexpr std::string_view web_token_prefix = "eyJ";
+
 bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
 
 /// The "user:password" of a URL, or nothing.
@@ -49,19 +53,15 @@ bool is_secret_name(std::string_view name) {
 }
 
 bool has_key_prefix(std::string_view value) {
-  constexpr std::array<std::string_view, 10> prefixes = {"sk-", "sk_",  "ghp_", "gho_", "github_pat_",
-                                                         "xox", "AKIA", "AIza", "hf_",  "eyJ"};
-  return value.size() >= 16 &&
-         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return value.starts_with(prefix); });
+  const auto opens = [&](std::string_view prefix) { return value.starts_with(prefix); };
+  return opens(web_token_prefix) || std::ranges::any_of(key_prefixes, opens);
 }
 
 std::vector<std::string_view> keys_in(std::string_view text) {
-  constexpr std::array<std::string_view, 10> prefixes = {"sk-",         "sk_",   "gsk_", "ghp_", "gho_",
-                                                         "github_pat_", "xoxb-", "AKIA", "AIza", "hf_"};
   constexpr std::size_t min_length = 20;
   const auto is_key_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
   std::vector<std::string_view> keys;
-  for (const std::string_view prefix : prefixes) {
+  for (const std::string_view prefix : key_prefixes) {
     for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string_view::npos; ++at) {
       if (at > 0 && is_key_letter(text[at - 1])) continue;
       const std::string_view key(text.begin() + at,
@@ -74,7 +74,7 @@ std::vector<std::string_view> keys_in(std::string_view text) {
 
 bool is_secret(std::string_view name, std::string_view value) {
   return is_secret_name(name) || !url_credentials(value).empty() || !keys_in(value).empty() ||
-         value.starts_with("eyJ");
+         value.starts_with(web_token_prefix);
 }
 
 std::string secret_mask(std::string_view name, std::size_t length) {

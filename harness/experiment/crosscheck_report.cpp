@@ -15,11 +15,9 @@ namespace {
 
 std::string points(const Contrast& contrast) { return fmt::format("{:+.1f}", 100 * contrast.estimate); }
 
-std::string bounds(const Contrast& contrast) {
-  return fmt::format("[{:+.1f}, {:+.1f}]", 100 * contrast.interval.low, 100 * contrast.interval.high);
+std::string in_full(const Contrast& contrast) {
+  return points(contrast) + " points " + in_points(contrast.interval);
 }
-
-std::string in_full(const Contrast& contrast) { return points(contrast) + " points " + bounds(contrast); }
 
 Json json_of(const Contrast& contrast) {
   return {{"estimate", contrast.estimate}, {"interval", {contrast.interval.low, contrast.interval.high}}};
@@ -111,7 +109,7 @@ std::string crosscheck_text(Lab& lab, const Crosscheck& result) {
   const Study& study = result.log.fit.study;
   const std::string logged = counted(static_cast<long long>(study.size()), "logged run");
   const auto row = [](const char* name, const Contrast& contrast, const std::string& basis) {
-    return std::vector<std::string>{name, points(contrast), bounds(contrast), basis};
+    return std::vector<std::string>{name, points(contrast), in_points(contrast.interval), basis};
   };
   std::string text =
       fmt::format("The effect of {} on {}{}\n\n", study.question.treatment, study.question.outcome,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/causal/logs/wording.h"
 #include "harness/experiment/effect_report.h"
 #include "harness/experiment/imported.h"
 #include "harness/experiment/lab_report.h"
@@ -10,11 +11,6 @@
 
 namespace elsewise {
 namespace {
-
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-std::string in_points(const Interval& interval) {
-  return fmt::format("[{:+.1f}, {:+.1f}]", 100 * interval.low, 100 * interval.high);
-}
 
 std::string whose(const EffectResult& result) {
   const auto count = static_cast<long long>(result.subjects.size());
@@ -115,6 +111,10 @@ ReceiptLine missing_line(const EffectResult& result) {
 }
 
 }  // namespace
+
+std::string in_points(const Interval& interval) {
+  return fmt::format("[{:+.1f}, {:+.1f}]", 100 * interval.low, 100 * interval.high);
+}
 
 std::string points_text(const PairedEffect& effect, double level) {
   const std::string estimate =

@@ -29,4 +29,6 @@ std::string bytes_or_file(const std::string& typed, const fs::path& folder) {
   return typed.starts_with('@') ? typed.substr(1) : typed;
 }
 
+std::string as_typed(const std::string& text) { return text.starts_with('@') ? '@' + text : text; }
+
 }  // namespace elsewise

@@ -26,6 +26,7 @@ MISTAKES = [
     (GOOD + "state: ../up\n", 8, "inside the workspace"),
     (GOOD + "tags: [a\nseed: 1", 9, "not YAML"),
     (GOOD + "matrix: {model: []}", 8, "empty"),
+    (GOOD + "seed:\u00a01\ntags: a", 9, "no-break"),
     (GOOD + "also: &loop [*loop]", 8, "nests too deeply"),
     (GOOD.replace("at: tool:lookup\n", ""), 4, "needs 'at'"),
     (EMPTY_ACCOUNT, 1, "needs 'expect'"),

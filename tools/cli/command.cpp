@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <limits>
 
+#include "support/number.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -16,9 +16,7 @@ std::optional<Number> in_range(const std::string& name, const std::optional<std:
                                Number high) {
   if (!typed) return std::nullopt;
   const std::string_view text = trim(*typed);
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && end == text.end() && value >= low && value <= high) return value;
+  if (const auto value = number_in<Number>(text); value >= low && value <= high) return value;
   throw bad_input(fmt::format("{} takes a {} from {} to {}, not '{}'", name,
                               std::is_integral_v<Number> ? "whole number" : "number", low, high, text));
 }

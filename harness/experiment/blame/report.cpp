@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/experiment/lab_report.h"
+#include "harness/experiment/typed_text.h"
 #include "harness/run/run_json.h"
 #include "harness/run/run_store.h"
 #include "support/text.h"
@@ -48,9 +49,6 @@ std::string verdict_sentence(const Report& report) {
   }
 }
 
-/// A value as an option that also takes @FILE reads it.
-std::string literal(const std::string& value) { return value.starts_with('@') ? '@' + value : value; }
-
 /// The options that give the step at the fork its answer. One that is awkward to type is taken from its run.
 std::string answer_options(const StoredCase& subject, const Pin& pin, const std::string& repaired_run) {
   constexpr std::size_t longest_typed = 200;
@@ -58,7 +56,7 @@ std::string answer_options(const StoredCase& subject, const Pin& pin, const std:
   if (edit.value.size() > longest_typed || printable(edit.value) != edit.value)
     return "--result-from " + repaired_run;
   const std::string option = edit.action == Edit::Action::fail ? "--error" : "--result";
-  return option + (edit.value.starts_with('-') ? '=' : ' ') + shell_quote(literal(edit.value));
+  return option + (edit.value.starts_with('-') ? '=' : ' ') + shell_quote(as_typed(edit.value));
 }
 
 /// `fork` refuses where a live tool no longer answers as recorded, which a tool that was wrong once never
@@ -145,7 +143,7 @@ std::string Report::command_for(const Repair& repair) const {
     command +=
         pin == setup.pins.front()
             ? ' ' + answer_options(subject, pin, repair.run)
-            : " --also " + shell_quote(fmt::format("{}={}", pin.step, literal(subject.edit_for(pin).value)));
+            : " --also " + shell_quote(fmt::format("{}={}", pin.step, as_typed(subject.edit_for(pin).value)));
   }
   return fmt::format("{} --seed {}{}{}", command, seed, noisy_options(subject, at, setup.keep), flags);
 }

@@ -4,10 +4,10 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/number.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -19,9 +19,7 @@ constexpr int max_depth = 64;
 template <class Number>
 Number parsed(const Field& field, Number low, Number high, const char* noun) {
   const std::string_view text = trim(field.text());
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && end == text.end() && value >= low && value <= high) return value;
+  if (const auto value = number_in<Number>(text); value >= low && value <= high) return *value;
   throw field.mistake(fmt::format("'{}' takes a {} from {} to {}, not '{}'", field.key(), noun, low, high,
                                   excerpt(text, 40)));
 }
@@ -75,16 +73,19 @@ std::vector<Field> Field::read_documents(const fs::path& file) {
   if (fs::is_regular_file(file) && fs::file_size(file) > max_file_bytes)
     throw bad_input(file.string() + " is over 16 MiB",
                     "Put long values in files of their own, named as '@FILE'.");
+  const std::string text = read_file(file);
   try {
     FieldReader reader(file);
     std::vector<Field> documents;
-    for (const YAML::Node& node : YAML::LoadAll(read_file(file))) {
+    for (const YAML::Node& node : YAML::LoadAll(text)) {
       if (!node.IsNull()) documents.push_back(reader.read(node, "", node.Mark().line + 1, 0));
     }
     return documents;
   } catch (const YAML::Exception& error) {
     throw bad_input(fmt::format("{}:{}: this is not YAML: {}", file.string(), error.mark.line + 1, error.msg),
-                    "Indent with spaces, and quote text that has ': ' or begins with '@'.");
+                    text.find("\u00A0") != std::string::npos
+                        ? "The file has no-break spaces, as text copied from a page may. Use plain ones."
+                        : "Indent with spaces, and quote text that has ': ' or begins with '@'.");
   }
 }
 

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "harness/experiment/suites/judge.h"
 #include "harness/experiment/suites/locate.h"
 #include "harness/experiment/suites/suite.h"
+#include "support/number.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -103,11 +103,7 @@ bool is_selected(const Scenario& scenario, const Selection& selection) {
 
 Shard Shard::parse(const std::string& text) {
   const std::vector<std::string> parts = split(text, '/');
-  const auto read = [&](std::size_t i) {
-    int value = 0;
-    const std::string_view part = trim(parts[i]);
-    return std::from_chars(part.begin(), part.end(), value).ptr == part.end() ? value : 0;
-  };
+  const auto read = [&](std::size_t i) { return number_in<int>(trim(parts[i])).value_or(0); };
   const Shard shard = parts.size() == 2 ? Shard{read(0), read(1)} : Shard{0, 0};
   if (shard.index < 1 || shard.index > shard.count)
     throw bad_input("--shard takes I/N with I from 1 to N, such as 2/4, not '" + text + "'");

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/experiment/suites/commands.h"
+#include "harness/experiment/typed_text.h"
 #include "harness/replay/agent/process.h"
 #include "harness/replay/workspace_secrets.h"
 #include "harness/run/recording_file.h"
@@ -47,9 +48,6 @@ std::string yaml_text(const Json& value) {
   return std::string(out.c_str(), out.size()) + '\n';
 }
 
-/// A leading "@" would be read as naming a file.
-std::string literal(const std::string& text) { return text.starts_with('@') ? '@' + text : text; }
-
 /// The finding, loosened so that an agent that has not changed shows it again in a few dozen pairs.
 Json expectation_of(const Interval& effect) {
   const auto rounded = [](double bound) { return std::trunc(bound * 100) / 100; };
@@ -69,7 +67,7 @@ Json change_keys(Store& store, const Run& run, const std::string& at, Change cha
                                   {"patch", change.patch},
                                   {"error", change.error},
                                   {"prompt", change.prompt}}) {
-    if (text) keys[key] = literal(*text);
+    if (text) keys[key] = as_typed(*text);
   }
   for (const auto& [key, is_set] : {std::pair{"every_call", change.every_call},
                                     {"drop_effects", change.drop_effects},
@@ -78,13 +76,13 @@ Json change_keys(Store& store, const Run& run, const std::string& at, Change cha
   }
   if (change.swap_tool) keys["swap_tool"] = *change.swap_tool;
   if (change.model) keys["model"] = *change.model;
-  for (const auto& [step, result] : change.also) keys["also"][step] = literal(result);
+  for (const auto& [step, result] : change.also) keys["also"][step] = as_typed(result);
   for (const auto& [from, to] : change.prompt_edits) keys["edit_prompt"][from] = to;
   for (const auto& [path, content] : fork.treated.files) {
     if (content && Json::parse(dump(*content)) != *content)
       throw bad_input(path.string() + " is not UTF-8 text, so it cannot be written into a scenario",
                       "Save the scenario without it, and add 'write: {PATH: \"@FILE\"}' by hand.");
-    if (content) keys["write"][path.string()] = literal(*content);
+    if (content) keys["write"][path.string()] = as_typed(*content);
     if (!content) keys["remove"].push_back(path.string());
   }
   return keys;
