@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import inspect
 import typing
-from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Collection
 from functools import cached_property
+from types import CoroutineType
 from typing import Any
 
 from . import _errors, _state, _values
@@ -32,25 +32,25 @@ class Tool:
         self.namespace = getattr(inspect.unwrap(function), "__globals__", {})
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        own = _Attempt()
         answer = _state.apply(ask(self._announcement(args, kwargs)))
-        if answer.get("run"):
-            with own.running(answer["call"]):
-                own.value = self.function(*args, **kwargs)
-            if inspect.iscoroutine(own.value):  # a plain wrapper hid that the function is async
-                return self._finish_async(answer["call"], lambda: own.value)
-            answer = _state.apply(ask(own.report()))
-        return self._obey(answer, own)
+        if not answer.get("run"):
+            return self._obey(answer, _SKIPPED)
+        own = _Attempt(answer["call"])
+        with own:
+            own.value = self.function(*args, **kwargs)
+        if isinstance(own.value, CoroutineType):  # a plain wrapper hid that the function is async
+            return self._finish_async(answer["call"], lambda: own.value)
+        return self._obey(_state.apply(ask(own.report())), own)
 
     async def call_async(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         answer = _state.apply(await ask_async(self._announcement(args, kwargs)))
         if answer.get("run"):
             return await self._finish_async(answer["call"], lambda: self.function(*args, **kwargs))
-        return await self._obey_async(answer, _Attempt())
+        return await self._obey_async(answer, _SKIPPED)
 
     async def _finish_async(self, number: int, start: Callable[[], Awaitable[Any]]) -> Any:
-        own = _Attempt()
-        with own.running(number):
+        own = _Attempt(number)
+        with own:
             own.value = await start()
         return await self._obey_async(_state.apply(await ask_async(own.report())), own)
 
@@ -108,6 +108,8 @@ class Tool:
         annotation = self.signature.return_annotation
         if annotation is self.signature.empty:
             return None
+        if type(annotation) is type:
+            return annotation
         # Resolved alone, since a parameter's annotation may name a type that only type checkers import.
         holder = type("Holder", (), {"__annotations__": {"return": annotation}})
         try:
@@ -117,29 +119,26 @@ class Tool:
 
 
 class _Attempt:
-    """What the tool itself did, if it ran."""
+    """What the tool itself did. It runs inside a `with` block, which keeps its error for the harness."""
 
-    def __init__(self) -> None:
-        self.number: int | None = None
-        self.value: Any = None
-        self.error: BaseException | None = None
+    value: Any = None
+    error: BaseException | None = None
 
-    @contextmanager
-    def running(self, number: int) -> Iterator[None]:
+    def __init__(self, number: int | None) -> None:
         self.number = number
-        token = running_call.set(number)
-        try:
-            yield
-        except _errors.Stopped:
-            raise
-        except Exception as error:
-            self.error = error
-        except BaseException as error:  # a cancellation or an exit ends the step, and no answer overrides it
-            self.error = error
-            ask(self.report())
-            raise
-        finally:
-            running_call.reset(token)
+
+    def __enter__(self) -> None:
+        self.token = running_call.set(self.number)
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        running_call.reset(self.token)
+        if error is None or isinstance(error, _errors.Stopped):
+            return False
+        self.error = error
+        if isinstance(error, Exception):
+            return True
+        ask(self.report())  # a cancellation or an exit ends the step, and no answer overrides it
+        return False
 
     def report(self) -> Message:
         message: Message = {"op": "return", "call": self.number}
@@ -148,3 +147,6 @@ class _Attempt:
         else:
             message["error"] = _errors.describe(self.error)
         return _state.attach(message)
+
+
+_SKIPPED = _Attempt(None)

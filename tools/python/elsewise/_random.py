@@ -7,11 +7,14 @@ _DRAW_BITS = 53
 
 
 class HarnessRandom(Random):
-    """Every method of `Random` rests on the two that are replaced here, so seeding it changes nothing."""
+    """Every method of `Random` rests on `random` and `getrandbits`."""
 
     def __init__(self, draw: Callable[[], int]) -> None:
-        super().__init__(0)
+        super().__init__()
         self._draw = draw
+
+    def seed(self, a: object = None, version: int = 2) -> None:
+        """Changes nothing: the harness decides every draw."""
 
     def random(self) -> float:
         return self._draw() / (1 << _DRAW_BITS)

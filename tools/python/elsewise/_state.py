@@ -41,9 +41,10 @@ def attach(message: Message) -> Message:
 
 def apply(answer: Message) -> Message:
     """Restores whatever state an answer carries."""
-    for name, saved in answer.get("state", {}).items():
-        if name in _declared:
-            from . import _exact
+    if "state" in answer:
+        from . import _exact
 
-            _exact.load(saved, _declared[name])
+        for name, saved in answer["state"].items():
+            if name in _declared:
+                _exact.load(saved, _declared[name])
     return answer

@@ -49,6 +49,8 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
 
 def rebuild(value: Any, hint: Any) -> Any:
     """The value as the hinted type. What does not fit is handed on as it is: a change may be meant not to."""
+    if type(value) is hint:
+        return value
     try:
         return _as(hint, value)
     except (TypeError, ValueError, ArithmeticError, NameError):

@@ -21,57 +21,65 @@ _PROMPT_MS = 20
 _READ_BYTES = 1 << 16
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
-_idle: list[socket.socket] = []
+_decode = json.JSONDecoder().raw_decode
+_idle: list[_Connection] = []
 
 
 def drop_connections() -> None:
     while _idle:
-        _idle.pop().close()
+        _idle.pop().socket.close()
 
 
 os.register_at_fork(after_in_child=drop_connections)
 
 
 def ask(message: Message) -> Message:
-    with _Exchange(message) as exchange:
-        return exchange.answer()
+    with _take_connection() as connection:
+        connection.send(message)
+        return connection.answer()
 
 
 async def ask_async(message: Message) -> Message:
-    with _Exchange(message) as exchange:
-        await exchange.readable()
-        return exchange.answer()
+    with _take_connection() as connection:
+        connection.send(message)
+        await connection.readable()
+        return connection.answer()
 
 
-class _Exchange:
-    def __init__(self, message: Message) -> None:
-        self.line = _encode(message).encode() + b"\n"
+def _take_connection() -> _Connection:
+    try:
+        return _idle.pop()
+    except IndexError:
+        return _Connection()
 
-    def __enter__(self) -> _Exchange:
-        try:
-            self.connection, is_new = _idle.pop(), False
-        except IndexError:
-            self.connection, is_new = socket.socket(socket.AF_UNIX), True
-        try:
-            if is_new:
-                self.connection.settimeout(None)
-                self.connection.connect(os.environ["ELSEWISE_SOCKET"])
-            self.connection.sendall(self.line)
-        except BaseException as error:
-            self.__exit__(None, error)
-            raise
+
+class _Connection:
+    """Goes back to the pool at the end of a `with` block, if its exchange was completed."""
+
+    def __init__(self) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.is_connected = False
         # A blocked read is also woken when the harness takes the message, and a poll is not.
         self.poll = select.poll()
-        self.poll.register(self.connection, select.POLLIN)
+        self.poll.register(self.socket, select.POLLIN)
+
+    def __enter__(self) -> _Connection:
         return self
 
-    def __exit__(self, _kind: object, error: BaseException | None, _trace: object = None) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         if error is None:
-            _idle.append(self.connection)
+            _idle.append(self)
             return
-        self.connection.close()  # its answer may still come, and must not reach the next message
+        self.socket.close()  # its answer may still come, and must not reach the next message
         if isinstance(error, (ConnectionError, FileNotFoundError)):
             raise Stopped(f"elsewise: the harness is gone ({error})") from None
+
+    def send(self, message: Message) -> None:
+        if not self.is_connected:
+            self.socket.settimeout(None)
+            self.socket.connect(os.environ["ELSEWISE_SOCKET"])
+            self.is_connected = True
+        self.socket.sendall(f"{_encode(message)}\n".encode())
 
     async def readable(self) -> None:
         if self.poll.poll(_PROMPT_MS):
@@ -80,21 +88,22 @@ class _Exchange:
 
         loop = asyncio.get_running_loop()
         ready = asyncio.Event()
-        loop.add_reader(self.connection, ready.set)
+        loop.add_reader(self.socket, ready.set)
         try:
             await ready.wait()
         finally:
-            loop.remove_reader(self.connection)
+            loop.remove_reader(self.socket)
 
     def answer(self) -> Message:
         self.poll.poll()
-        line = bytearray()
-        while not line.endswith(b"\n"):
-            piece = self.connection.recv(_READ_BYTES)
-            if not piece:
-                raise ConnectionError("it closed the connection")
-            line += piece
-        answer: Message = json.loads(line.decode(errors="replace"))
+        pieces = []
+        while piece := self.socket.recv(_READ_BYTES):
+            pieces.append(piece)
+            if piece.endswith(b"\n"):
+                break
+        else:
+            raise ConnectionError("it closed the connection")
+        answer: Message = _decode(b"".join(pieces).decode(errors="replace"))[0]
         if "stop" in answer:
             raise Stopped(f"elsewise: {answer['stop']}")
         return answer
