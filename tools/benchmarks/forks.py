@@ -1,8 +1,10 @@
-"""Forks from the middle of a 20-step run, beside LangGraph; and what a trial costs an unmodified agent."""
+"""Forks from the middle of a 20-step run, beside the peers; and what a trial costs an unmodified agent."""
 
+import shutil
 import statistics
 import sys
 from functools import partial
+from pathlib import Path
 
 from rig import AGENTS, Rig, on_one_core, peer_python, rig, seconds
 from standin import Call, Reply, StandIn
@@ -17,20 +19,44 @@ def trial_seconds(bench: Rig, pairs: int, *options: object) -> float:
     return statistics.median(times) / (2 * pairs)
 
 
-def beside_langgraph() -> None:
-    python = peer_python("langgraph", "langgraph==1.1.3", "langgraph-checkpoint-sqlite")
+def peer_rate(python: Path | str, script: str) -> float:
+    def once() -> float:
+        with rig() as bench:
+            return float(bench.output(python, AGENTS / script, 200).split()[-1])
+
+    return statistics.median(once() for _ in range(ROUNDS))
+
+
+def own_rate(mode: str, pairs: int) -> float:
+    with rig() as bench:
+        bench.elsewise("record", "--name", "run", "--", sys.executable, AGENTS / "sdk_steps.py", mode)
+        return 1 / trial_seconds(bench, pairs, "--at", 10, "--jobs", 1)
+
+
+def beside_peers() -> None:
+    peers = {
+        "LangGraph with SqliteSaver": (
+            peer_python("langgraph", "langgraph==1.1.3", "langgraph-checkpoint-sqlite"),
+            "langgraph_steps.py",
+        ),
+        "trajectory-causal-attribution": (
+            peer_python("tca", "trajectory-causal-attribution==1.0.0"),
+            "tca_steps.py",
+        ),
+    }
+    if newer := shutil.which("python3.12"):
+        python = peer_python("car", "causal-agent-replay==0.0.1", base=newer)
+        peers["causal-agent-replay"] = (python, "car_steps.py")
+    else:
+        print("causal-agent-replay is left out: it needs python3.12 on the path.")
     with on_one_core():
-        rates = []
-        for _ in range(ROUNDS):
-            with rig() as bench:
-                rates.append(float(bench.output(python, AGENTS / "langgraph_steps.py", 200)))
-        peer = statistics.median(rates)
-        print(f"Forks a second on one core\n  {'LangGraph with SqliteSaver':34}{peer:6.0f}")
+        rates = {name: peer_rate(*peer) for name, peer in peers.items()}
+        rates["The floor: fork, run and exit"] = peer_rate(sys.executable, "bare_forks.py")
         for mode, pairs in (("plain", 20), ("forked", 300), ("reentrant", 1000)):
-            with rig() as bench:
-                bench.elsewise("record", "--name", "run", "--", sys.executable, AGENTS / "sdk_steps.py", mode)
-                rate = 1 / trial_seconds(bench, pairs, "--at", 10, "--jobs", 1)
-            print(f"  {'Elsewise, ' + mode:34}{rate:6.0f}  {rate / peer:.2f}x")
+            rates[f"Elsewise, {mode}"] = own_rate(mode, pairs)
+    print("Forks a second on one core, and against LangGraph")
+    for name, rate in rates.items():
+        print(f"  {name:34}{rate:6.0f}  {rate / rates['LangGraph with SqliteSaver']:.2f}x")
 
 
 def unmodified_agent() -> None:
@@ -47,7 +73,7 @@ def unmodified_agent() -> None:
 
 
 def main() -> None:
-    beside_langgraph()
+    beside_peers()
     unmodified_agent()
 
 

@@ -77,11 +77,11 @@ def on_one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def peer_python(name: str, *requirements: str) -> Path:
+def peer_python(name: str, *requirements: str, base: str = sys.executable) -> Path:
     """An interpreter with a peer installed, in an environment of its own under build/."""
     folder = ROOT / "build" / "peers" / name
     if not (folder / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([base, "-m", "venv", folder], check=True)
         subprocess.run([folder / "bin" / "pip", "install", "--quiet", *requirements], check=True)
         (folder / "installed").touch()
     return folder / "bin" / "python"
