@@ -51,19 +51,21 @@ double wealth(const Counts& counts, double mean, double all_in) {
 /// The chance that a uniformly random weighting of the values, and of one more at 0, averages below `mean`.
 /// With exponential weights, that is a race between two queues of memoryless waits.
 double chance_of_average_below(const Counts& counts, double mean) {
-  std::vector<double> above;
   std::vector<double> below{mean};
   for (const auto& [value, count] : counts) {
-    if (value == mean) continue;
-    auto& side = value > mean ? above : below;
-    side.insert(side.end(), count, std::abs(value - mean));
+    if (value < mean) below.insert(below.end(), count, mean - value);
   }
   std::vector<double> above_ends_first(below.size(), 1.0);
-  for (const double wait : above) {
-    double with_fewer_below = 0;
-    for (std::size_t j = 0; j < below.size(); ++j) {
-      with_fewer_below = (below[j] * above_ends_first[j] + wait * with_fewer_below) / (below[j] + wait);
-      above_ends_first[j] = with_fewer_below;
+  std::vector<double> outlasts(below.size());
+  for (auto above = counts.upper_bound(mean); above != counts.end(); ++above) {
+    const double wait = above->first - mean;
+    std::ranges::transform(below, outlasts.begin(), [&](double other) { return wait / (other + wait); });
+    for (int repeat = 0; repeat < above->second; ++repeat) {
+      double with_fewer_below = 0;
+      for (std::size_t j = 0; j < below.size(); ++j) {
+        with_fewer_below = (1 - outlasts[j]) * above_ends_first[j] + outlasts[j] * with_fewer_below;
+        above_ends_first[j] = with_fewer_below;
+      }
     }
   }
   return above_ends_first.back();
