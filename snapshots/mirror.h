@@ -36,6 +36,10 @@ struct Node {
   bool restless = false;  // something must be looked at in every survey
   bool untidy = false;    // a restore may have to remove something that no listing shows
 
+  /// For a folder: whether a restore of this listing would have nothing to do.
+  [[nodiscard]] bool holds(const Hash& listing) const {
+    return !stale && !untidy && entry.content == listing;
+  }
   /// Brings the sums up to date with the children.
   void sum_up();
   /// Whether this child is the log or journal of a database beside it, and so part of that.

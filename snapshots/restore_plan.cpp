@@ -24,7 +24,7 @@ class Planner {
 
  private:
   void plan_inside(const std::string& path, Node& folder, const Hash& wanted) {
-    if (!folder.stale && !folder.untidy && folder.entry.content == wanted) return;
+    if (folder.holds(wanted)) return;
     const std::size_t planned = actions_.size();
     const Listing listing = get_listing(restore_.store, wanted);
     bool has_more = false;
@@ -193,6 +193,7 @@ class Planner {
 }  // namespace
 
 std::vector<Action> plan_restore(const Restore& restore, const Hash& snapshot, bool checking) {
+  if (restore.mirror.top().holds(snapshot)) return {};
   return Planner(restore, checking).plan(snapshot);
 }
 

@@ -50,6 +50,8 @@ Store::~Store() = default;
 
 const fs::path& Store::path() const { return state_->path; }
 
+int Store::rollbacks() const { return state_->rollbacks; }
+
 Hash Store::put(std::string_view bytes, const std::vector<Hash>& needs) {
   Batch batch(*this);
   const Hash hash = batch.put(bytes, needs);
@@ -132,6 +134,7 @@ void Store::transaction(const std::function<void()>& work) {
     work();
     db.run(nested ? "RELEASE nested" : "COMMIT");
   } catch (...) {
+    ++state_->rollbacks;
     // This fails only where SQLite has already rolled back, as it does on a full disk.
     sqlite3_exec(db.handle(), nested ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK", nullptr, nullptr,
                  nullptr);

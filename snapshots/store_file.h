@@ -1,6 +1,7 @@
 // Opening the store's file: making it, keeping it private, and telling it from other files.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -13,6 +14,7 @@ struct Store::State {
   fs::path path;
   std::unique_ptr<sqlite::Connection> db;
   std::recursive_mutex mutex;
+  std::atomic<int> rollbacks = 0;
 };
 
 /// A store's connection, for the code of this layer that works on whole tables. Other threads wait meanwhile.

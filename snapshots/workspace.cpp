@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <utility>
 
 #include "snapshots/mirror.h"
 #include "snapshots/restore_plan.h"
@@ -98,7 +99,7 @@ struct Workspace::State {
   std::optional<fs::path> link_left_out_to;
   Secrets no_secrets;
   Mirror mirror;
-  std::optional<Hash> last_captured;
+  int rollbacks = store.rollbacks();
 };
 
 Workspace::Workspace(Store& store, const fs::path& folder, WorkspaceOptions options)
@@ -109,10 +110,11 @@ Workspace::~Workspace() = default;
 Hash Workspace::capture() try {
   Mirror& mirror = state_->mirror;
   // The last capture may have been part of a transaction that was then rolled back.
-  if (state_->last_captured && !state_->store.contains(*state_->last_captured)) mirror.distrust();
+  const int rollbacks = state_->store.rollbacks();
+  if (std::exchange(state_->rollbacks, rollbacks) != rollbacks) mirror.distrust();
   mirror.survey(/*limited=*/true);
   if (mirror.top().stale) Capture(state_->store, mirror).run();
-  return state_->last_captured.emplace(mirror.top().entry.content);
+  return mirror.top().entry.content;
 } catch (...) {
   state_->mirror.distrust();
   throw;

@@ -6,9 +6,6 @@ namespace elsewise {
 namespace {
 
 constexpr std::size_t max_bundle_bytes = std::size_t{256} << 10;
-/// Compression finds what a bundle repeats, so only texts like a system prompt are worth sharing between
-/// runs.
-constexpr std::size_t min_lifted_from_bundle = 4096;
 
 // In each function below the value is const for a Packer and is filled in by an Unpacker.
 
@@ -125,47 +122,40 @@ void header_fields(auto& io, auto& run, auto& launch) {
 
 }  // namespace
 
-Hash pack_step(Store& store, const Step& step) {
+void StepBundler::add(const Step& step) {
+  if (!open_) open_.emplace(store_, lifting_);
   const RequestBody& request = step.http.request;
   const RequestRest<std::string_view> rest{request.kept(), request.head(), request.tail(),
                                            request.items(request.kept())};
-  Packer packer(store);
-  step_fields(packer, step);
-  request_fields(packer, rest);
-  return packer.finish();
-}
-
-Step unpack_step(Store& store, const Hash& hash, const std::function<RequestBody(int id)>& request_of) {
-  Step step;
-  RequestRest<std::string> rest;
-  Unpacker unpacker(store, hash);
-  step_fields(unpacker, step);
-  request_fields(unpacker, rest);
-  step.http.request = RequestBody(request_of(step.http.base), rest.kept,
-                                  {rest.head, {rest.items.begin(), rest.items.end()}, rest.tail});
-  return step;
-}
-
-void StepBundler::add(const Step& step) {
-  if (!bundle_) bundle_.emplace(store_, min_lifted_from_bundle);
-  step_fields(*bundle_, step);
-  if (bundle_->size() >= max_bundle_bytes) close_bundle();
+  step_fields(*open_, step);
+  request_fields(*open_, rest);
+  if (open_->size() >= max_bundle_bytes) close_bundle();
 }
 
 void StepBundler::close_bundle() {
-  if (bundle_) parts_.emplace(-1 - std::ssize(parts_), bundle_->finish());
-  bundle_.reset();
+  if (open_) closed_.push_back(open_->finish());
+  open_.reset();
 }
 
-Parts StepBundler::finish() {
+Parts StepBundler::finish(std::int64_t first_slot) {
   close_bundle();
-  return std::move(parts_);
+  Parts parts;
+  for (const Hash& bundle : closed_) parts.emplace(first_slot++, bundle);
+  return parts;
 }
 
-std::vector<Step> unpack_bundle(Store& store, const Hash& hash) {
-  std::vector<Step> steps;
-  for (Unpacker unpacker(store, hash); !unpacker.at_end();) step_fields(unpacker, steps.emplace_back());
-  return steps;
+void unpack_steps(Store& store, const Hash& bundle, std::map<int, Step>& steps) {
+  for (Unpacker unpacker(store, bundle); !unpacker.at_end();) {
+    Step step;
+    RequestRest<std::string> rest;
+    step_fields(unpacker, step);
+    request_fields(unpacker, rest);
+    const auto base = steps.find(step.http.base);
+    step.http.request =
+        RequestBody(base == steps.end() ? RequestBody() : base->second.http.request, rest.kept,
+                    {rest.head, {rest.items.begin(), rest.items.end()}, rest.tail});
+    steps[step.id] = std::move(step);
+  }
 }
 
 Hash pack_header(Store& store, const Run& run) {

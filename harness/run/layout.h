@@ -1,7 +1,7 @@
 // The order of the fields in a stored step and header. Changing it changes the store's format version.
 #pragma once
 
-#include <functional>
+#include <map>
 #include <optional>
 
 #include "harness/run/packing.h"
@@ -10,28 +10,28 @@
 
 namespace elsewise {
 
-Hash pack_step(Store& store, const Step& step);
-/// `request_of` gives the request of the step with an id, which this step's request may share items with.
-Step unpack_step(Store& store, const Hash& hash, const std::function<RequestBody(int id)>& request_of);
-
-/// Packs an imported run's steps many to an object, in slots that count down from -1. They arrive all at
-/// once, and one large object is compressed and indexed many times faster than a thousand small ones.
+/// Packs steps many to an object, since one large object is compressed and indexed many times faster than a
+/// thousand small ones. A step's base must come before it.
 class StepBundler {
  public:
-  explicit StepBundler(Store& store) : store_(store) {}
+  explicit StepBundler(Store& store, Lifting lifting = Lifting::messages)
+      : store_(store), lifting_(lifting) {}
 
-  /// The step must have no request.
   void add(const Step& step);
-  Parts finish();
+  /// The bundles, in the slots from `first_slot` on.
+  Parts finish(std::int64_t first_slot = 1);
 
  private:
   void close_bundle();
 
   Store& store_;
-  std::optional<Packer> bundle_;
-  Parts parts_;
+  Lifting lifting_;
+  std::optional<Packer> open_;
+  std::vector<Hash> closed_;
 };
-std::vector<Step> unpack_bundle(Store& store, const Hash& hash);
+
+/// Adds a bundle's steps to those before it, by id. Their requests may share items with these.
+void unpack_steps(Store& store, const Hash& bundle, std::map<int, Step>& steps);
 
 /// Everything in a run but its info and its steps.
 Hash pack_header(Store& store, const Run& run);

@@ -1,7 +1,5 @@
 #include "harness/run/packing.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/json_span.h"
 
@@ -20,10 +18,9 @@ void Packer::varint(std::uint64_t value) {
 }
 
 std::size_t Packer::need(const Hash& hash) {
-  const auto known = std::ranges::find(packed_.needs, hash);
-  if (known != packed_.needs.end()) return known - packed_.needs.begin();
-  packed_.needs.push_back(hash);
-  return packed_.needs.size() - 1;
+  const auto [place, is_new] = places_.try_emplace(hash, packed_.needs.size());
+  if (is_new) packed_.needs.push_back(hash);
+  return place->second;
 }
 
 void Packer::object(const Hash& hash) { varint(need(hash)); }

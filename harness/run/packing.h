@@ -14,11 +14,16 @@
 
 namespace elsewise {
 
+/// The size from which a text is lifted.
+enum class Lifting : std::size_t {
+  messages = 200,  // its hash and index entry then cost less than a second copy
+  prompts = 4096,  // for a log, which repeats little but these, and whose bundles compress well
+};
+
 class Packer {
  public:
-  /// By default a text is lifted once its hash and index entry cost less than a second copy.
-  explicit Packer(Store& store, std::size_t min_lifted_bytes = 200)
-      : store_(store), min_lifted_bytes_(min_lifted_bytes) {}
+  explicit Packer(Store& store, Lifting lifting = Lifting::messages)
+      : store_(store), min_lifted_bytes_(static_cast<std::size_t>(lifting)) {}
 
   template <class Number>
   void number(Number value) {
@@ -50,6 +55,7 @@ class Packer {
   Store& store_;
   std::size_t min_lifted_bytes_;
   Object packed_;
+  std::map<Hash, std::size_t> places_;  // in `needs`
 };
 
 class Unpacker {

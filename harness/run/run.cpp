@@ -4,18 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-
 #include "support/error.h"
+#include "support/number.h"
 #include "support/text.h"
 
 namespace elsewise {
 namespace {
 
 std::optional<int> positive_number(std::string_view text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && number > 0 ? std::optional(number) : std::nullopt;
+  const std::optional<int> number = number_in<int>(text);
+  return number > 0 ? number : std::nullopt;
 }
 
 template <class Enum, std::size_t Count>

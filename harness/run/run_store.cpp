@@ -15,7 +15,7 @@
 namespace elsewise {
 namespace {
 
-constexpr std::int64_t header_slot = 0;  // a step's slot is its id; bundles of steps lie below
+constexpr std::int64_t header_slot = 0;  // the steps follow it
 constexpr int max_ancestors = 1000;
 constexpr std::array run_kinds = {RunKind::recording, RunKind::fork, RunKind::trial, RunKind::imported};
 
@@ -97,14 +97,8 @@ std::map<int, Step> load_steps(Store& store, const RunInfo& info, int depth) {
       if (step.source == Source::live) step.source = Source::recorded;
     }
   }
-  const auto request_of = [&](int id) { return steps.contains(id) ? steps[id].http.request : RequestBody(); };
-  for (const auto& [slot, hash] : store.parts(info.id)) {
-    if (slot < header_slot) {
-      for (Step& step : unpack_bundle(store, hash)) steps[step.id] = std::move(step);
-    } else if (slot > header_slot) {
-      Step step = unpack_step(store, hash, request_of);
-      steps[step.id] = std::move(step);
-    }
+  for (const auto& [slot, bundle] : store.parts(info.id)) {
+    if (slot != header_slot) unpack_steps(store, bundle, steps);
   }
   return steps;
 }
@@ -129,17 +123,24 @@ void save_header(Store& store, const Run& run) {
 }
 
 void save_step(Store& store, std::string_view run_id, const Step& step) {
-  store.transaction([&] { store.set_parts(run_id, {{step.id, pack_step(store, step)}}); });
+  store.transaction([&] {
+    StepBundler alone(store);
+    alone.add(step);
+    store.set_parts(run_id, alone.finish(step.id));
+  });
 }
 
 void save_run(Store& store, const Run& run) {
+  std::map<int, const Step*> own;
+  for (const Step& step : run.steps) {
+    if (!is_shared(run.info, step) || step.source == Source::substituted || step.resets) own[step.id] = &step;
+  }
   store.transaction([&] {
-    save_header(store, run);
-    Parts parts;
-    for (const Step& step : run.steps) {
-      if (!is_shared(run.info, step) || step.source == Source::substituted || step.resets)
-        parts[step.id] = pack_step(store, step);
-    }
+    StepBundler bundler(store);
+    for (const auto& [id, step] : own) bundler.add(*step);
+    Parts parts = bundler.finish();
+    parts[header_slot] = pack_header(store, run);
+    store.save(record_of(run.info));
     store.set_parts(run.info.id, parts);
   });
 }

@@ -1,5 +1,5 @@
-// Runs in the store. A run is a record with one object a step, so a recording grows by one small commit a
-// step and a trial stores only what it did not take from its parent.
+// Runs in the store. A recording grows by one small commit a step. A trial is stored whole, less what it
+// took from its parent.
 #pragma once
 
 #include <optional>

@@ -9,7 +9,8 @@ void elsewise::fuzzing::try_input(std::string_view bytes) {
   if (bytes.empty()) return;
   const Hash hash = store.put(bytes.substr(1), {store.put("\"text\"")});
   Run run;
-  if (bytes[0] % 3 == 0) unpack_step(store, hash, [](int) { return RequestBody(); });
+  std::map<int, Step> steps;
+  if (bytes[0] % 3 == 0) unpack_steps(store, hash, steps);
   if (bytes[0] % 3 == 1) unpack_header(store, hash, run);
   if (bytes[0] % 3 == 2) list_snapshot(store, hash);
 }

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "harness/run/layout.h"
 #include "support/error.h"
 #include "support/json_span.h"
 
@@ -65,7 +66,10 @@ TEST_CASE_FIXTURE(Stored, "a trial stores only its own steps and reads the rest 
   trial.steps[1].source = Source::substituted;
   save_run(store, parent);
   save_run(store, trial);
-  CHECK(store.parts("ab").size() == 3);  // with the header
+  std::map<int, Step> own;
+  unpack_steps(store, store.parts("ab").at(1), own);
+  CHECK(own.size() == 2);
+  CHECK(!own.contains(1));
   std::vector<Source> sources;
   for (const Step& step : load_run(store, "ab").steps) sources.push_back(step.source);
   CHECK(sources == std::vector{Source::recorded, Source::substituted, Source::live});

@@ -24,7 +24,9 @@ bool contradicts(const Tags& stored, const Tags& given) {
 RunWriter::RunWriter(Store& store, std::string name, Tags tags)
     : store_(store), name_(std::move(name)), tags_(std::move(tags)) {}
 
-void RunWriter::add(int run, Step step) { open_.try_emplace(run, store_).first->second.add(step); }
+void RunWriter::add(int run, Step step) {
+  open_.try_emplace(run, store_, Lifting::prompts).first->second.add(step);
+}
 
 void RunWriter::close(int run, BuiltRun built) {
   Parts parts = open_.contains(run) ? open_.at(run).finish() : Parts();
