@@ -47,14 +47,16 @@ def test_a_trial_changes_nothing_outside_its_copy(rig, tmp_path):
     assert attempts(rig, [f"os.path.exists('{path}')" for path in writable[1:4]]) == ["False"] * 3
 
 
-def test_a_trial_reaches_no_socket_of_the_host(rig, tmp_path):
+@pytest.mark.parametrize("place", ["home", "read-only", "read-only, by a relative name"])
+def test_a_trial_reaches_no_socket_of_the_host(rig, tmp_path, monkeypatch, place):
+    rig.cli.write("node_modules/a.js", "")
     rig.record(SHELL, calling("first"))
+    path = (tmp_path / "home" if place == "home" else rig.cli.workspace / "node_modules") / "s"
+    monkeypatch.chdir(path.parent)
     with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(tmp_path / "s"))
+        listener.bind(path.name if "relative" in place else str(path))
         listener.listen()
-        assert attempts(rig, [f"__import__('socket').socket(1).connect('{tmp_path}/s')"])[0].startswith(
-            "error"
-        )
+        assert attempts(rig, [f"__import__('socket').socket(1).connect('{path}')"])[0].startswith("error")
 
 
 def test_a_host_is_blocked_and_named_until_it_is_opened(rig):

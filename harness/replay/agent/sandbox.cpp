@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <set>
 
+#include "harness/replay/agent/host.h"
 #include "harness/replay/agent/network.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -94,19 +94,6 @@ std::set<fs::path> temporary_entries(const std::vector<std::string>& words) {
   return entries;
 }
 
-std::set<fs::path> host_sockets() {
-  std::set<fs::path> sockets;
-  std::ifstream table("/proc/self/net/unix");
-  for (std::string line; std::getline(table, line);) {
-    const std::size_t name = line.find(" /");
-    std::error_code gone;
-    if (name != std::string::npos && fs::is_socket(line.substr(name + 1), gone)) {
-      sockets.insert(fs::canonical(line.substr(name + 1), gone));
-    }
-  }
-  return sockets;
-}
-
 }  // namespace
 
 bool blames_sandbox(std::string_view output) {
@@ -187,12 +174,25 @@ ProcessSpec Sandbox::wrap(ProcessSpec spec, const std::vector<Mount>& mounts,
   words.insert(words.end(), spec.command.begin(), spec.command.end());
   for (const auto& [name, value] : spec.variables) words.push_back(value);
   words.emplace_back("/tmp/data-gym-cache");  // tiktoken's, which it could not download again
-  for (const fs::path& entry : temporary_entries(words)) {
-    overlays_&& fs::is_directory(entry) ? layout.overlay(entry) : layout.show(entry, entry);
+  const std::set<fs::path> disposable = temporary_entries(words);
+  // The kernel cannot overlay a folder with a mount inside it, and one may appear at any time.
+  const bool overlays =
+      overlays_ && std::ranges::none_of(mount_points(), [&](const fs::path& point) {
+        const auto holds = [&](const fs::path& folder) {
+          return point != folder && is_within(point, folder);
+        };
+        return (home_.has_relative_path() && holds(home_)) || std::ranges::any_of(disposable, holds);
+      });
+  for (const fs::path& entry : disposable) {
+    if (overlays && fs::is_directory(entry)) {
+      layout.overlay(entry);
+    } else {
+      layout.show(entry, entry);
+    }
   }
 
   if (home_.has_relative_path()) {
-    overlays_ ? layout.overlay(home_) : layout.shadow(home_);
+    overlays ? layout.overlay(home_) : layout.shadow(home_);
     for (const char* folder : credential_folders) {
       if (fs::is_directory(fs::symlink_status(home_ / folder))) layout.blank(home_ / folder);
     }
