@@ -21,6 +21,8 @@ namespace {
 constexpr int max_attempts = 3;
 /// If this many trials break before any finishes, the fault is not chance.
 constexpr int max_broken_from_the_start = 3;
+/// Nor is it if this many break in a row later on.
+constexpr int max_broken_in_a_row = 10;
 
 }  // namespace
 
@@ -107,11 +109,13 @@ void Lab::require_outcome(const Subject& subject) {
 
 Rehearsal Lab::rehearse_plan(const Subject& subject, const Plan& plan) {
   // An agent that stays between trials is judged on its second run, which shows what the first left in it.
-  const auto twice_if_warm = [&](Lane& lane) {
+  // So is one whose sandbox broke, as it does when a socket that it was to cover has just been removed.
+  const auto once_or_twice = [&](Lane& lane) {
     Rerun rerun = lane.run(subject.setting, plan);
-    return rerun.warmed_up ? lane.run(subject.setting, plan) : rerun;
+    return rerun.warmed_up || rerun.run.info.ending == Ending::broken ? lane.run(subject.setting, plan)
+                                                                      : rerun;
   };
-  Rehearsal rehearsal = rehearse(site_.store, subject.run, [&] { return in_lane(twice_if_warm); },
+  Rehearsal rehearsal = rehearse(site_.store, subject.run, [&] { return in_lane(once_or_twice); },
                                  {options_.noisy, subject.todays_code});
   const std::lock_guard lock(mutex_);
   notes_.noisy.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
@@ -142,13 +146,14 @@ const Rehearsal& Lab::check_fork(const Subject& subject, int at) {
   return check.rehearsal.emplace(std::move(rehearsal));
 }
 
-Plan Lab::plan_for(const Subject& subject, const TrialSpec& spec) {
+Lab::Prepared Lab::prepare_trial(const Subject& subject, const TrialSpec& spec) {
   Plan plan = plan_fork(site_.store, subject.run, spec.at, spec.intervention);
   plan.recorded_draws = spec.randomness == Randomness::recorded;
   plan.seed = plan.recorded_draws ? subject.run.info.seed : spec.seed;
   plan.todays_instructions = subject.todays_code;
   plan.max_steps = subject.max_steps;
-  return plan;
+  std::string key = key_for(subject, spec, plan);
+  return {subject, spec, std::move(plan), std::move(key), check_fork(subject, spec.at)};
 }
 
 /// Names everything that the trial's result depends on.
@@ -191,18 +196,23 @@ void Lab::note(const Rerun& rerun) {
   notes_.dropped_thinking |= rerun.findings.dropped_thinking;
   notes_.stopped_by_limits += info.ending == Ending::timed_out || info.ending == Ending::step_limit ? 1 : 0;
   for (const auto& [host, tools] : rerun.findings.blocked) notes_.blocked_hosts.insert(host);
-  broken_trials_ += info.ending == Ending::broken || info.ending == Ending::diverged ? 1 : 0;
-  if (broken_trials_ == notes_.trials && broken_trials_ >= max_broken_from_the_start) {
+  const bool broke = info.ending == Ending::broken || info.ending == Ending::diverged;
+  broken_in_a_row_ = broke ? broken_in_a_row_ + 1 : 0;
+  if (broken_in_a_row_ == notes_.trials && broken_in_a_row_ >= max_broken_from_the_start) {
     throw refusal("every trial so far has broken: " + info.problem);
+  }
+  if (broken_in_a_row_ >= max_broken_in_a_row) {
+    throw refusal(
+        fmt::format("the last {} trials have broken: {}", std::exchange(broken_in_a_row_, 0), info.problem),
+        "Once that is mended, the same command goes on from the trials that finished.");
   }
 }
 
 Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
   if (subject.setting.log) check_log_upstream(subject, spec.intervention, upstreams_);
-  const std::string key = key_for(subject, spec, plan_for(subject, spec));
-  check_fork(subject, spec.at);
+  Prepared trial = prepare_trial(subject, spec);
   const bool reusable = options_.reuse_trials && spec.kind == RunKind::trial;
-  if (const auto stored = reusable ? find_run_by_key(site_.store, key) : std::nullopt) {
+  if (const auto stored = reusable ? find_run_by_key(site_.store, trial.key) : std::nullopt) {
     note({.run = {.info = *stored}});
     const std::lock_guard lock(mutex_);
     ++notes_.reused_trials;
@@ -211,14 +221,14 @@ Trial Lab::run(const Subject& subject, const TrialSpec& spec, const Trial* other
   }
   if (interrupted() || upstreams_.meter().ran_out()) return {.info = {.ending = Ending::interrupted}};
 
-  Rerun rerun = options_.executor ? delegate(subject, spec, other_arm) : carry_out(subject, spec, other_arm);
+  Rerun rerun = options_.executor ? delegate(trial, other_arm) : run_here(std::move(trial), other_arm);
   if (rerun.run.info.ending == Ending::interrupted) return {.info = {.ending = Ending::interrupted}};
   note(rerun);
   return {.info = std::move(rerun.run.info), .output = std::move(rerun.output)};
 }
 
-Rerun Lab::delegate(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
-  const Rehearsal& rehearsal = check_fork(subject, spec.at);
+Rerun Lab::delegate(const Prepared& trial, const Trial* other_arm) {
+  const auto& [subject, spec, plan, key, rehearsal] = trial;
   Order order{spec, other_arm != nullptr ? other_arm->info.id : "", rehearsal.changed_names()};
   order.unsettled.insert(rehearsal.noisy.begin(), rehearsal.noisy.end());
   std::unique_lock lock(mutex_);
@@ -233,13 +243,16 @@ Rerun Lab::delegate(const Subject& subject, const TrialSpec& spec, const Trial* 
 }
 
 Rerun Lab::carry_out(const Subject& subject, const TrialSpec& spec, const Trial* other_arm) {
-  Plan plan = plan_for(subject, spec);
-  const std::string key = key_for(subject, spec, plan);
+  return run_here(prepare_trial(subject, spec), other_arm);
+}
+
+Rerun Lab::run_here(Prepared trial, const Trial* other_arm) {
+  auto& [subject, spec, plan, key, rehearsal] = trial;
   std::optional<Run> other;
   if (other_arm != nullptr && !other_arm->abandoned() && other_arm->info.model_steps > 0) {
     plan.echoes.push_back(&other.emplace(load_run(site_.store, other_arm->info.id)));
   }
-  Rerun rerun = attempt(subject, std::move(plan), check_fork(subject, spec.at));
+  Rerun rerun = attempt(subject, std::move(plan), rehearsal);
   RunInfo& info = rerun.run.info;
   if (info.ending == Ending::interrupted) return rerun;
   // A single fork is there to be looked at. In an experiment the sandbox's doing must not count as the

@@ -106,15 +106,25 @@ class Lab {
     std::optional<Rehearsal> rehearsal;
   };
 
+  /// A trial whose fork has been checked.
+  struct Prepared {
+    const Subject& subject;
+    const TrialSpec& spec;
+    Plan plan;
+    std::string key;
+    const Rehearsal& rehearsal;
+  };
+
   template <class Work>
   auto in_lane(Work work);
   const Subject& prepare_log(Run run, const SubjectOptions& options);
   Rehearsal rehearse_plan(const Subject& subject, const Plan& plan);
-  Plan plan_for(const Subject& subject, const TrialSpec& spec);
+  Prepared prepare_trial(const Subject& subject, const TrialSpec& spec);
   std::string key_for(const Subject& subject, const TrialSpec& spec, const Plan& plan);
 
   Rerun attempt(const Subject& subject, Plan plan, const Rehearsal& rehearsal);
-  Rerun delegate(const Subject& subject, const TrialSpec& spec, const Trial* other_arm);
+  Rerun run_here(Prepared trial, const Trial* other_arm);
+  Rerun delegate(const Prepared& trial, const Trial* other_arm);
   void note(const Rerun& rerun);
 
   LabOptions options_;
@@ -130,7 +140,7 @@ class Lab {
   std::map<const Subject*, std::shared_ptr<const Shipped>> shipped_;
   std::vector<std::unique_ptr<Lane>> idle_lanes_;
   LabNotes notes_;
-  int broken_trials_ = 0;
+  int broken_in_a_row_ = 0;
 };
 
 }  // namespace elsewise

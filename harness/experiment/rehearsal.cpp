@@ -120,13 +120,14 @@ std::string source_of(const Run& recording, const Observable& what, const Differ
 }
 
 std::optional<Divergence> divergence_of(const Run& recording, const Rerun& rerun) {
-  const Findings& findings = rerun.findings;
-  if (findings.ending == Ending::interrupted) throw refusal("it was interrupted");
+  const RunInfo& info = rerun.run.info;
+  const int step = rerun.findings.diverged_at;
+  if (info.ending == Ending::interrupted) throw refusal("it was interrupted");
   // A recording that was cut short is reproduced once all of it has been.
-  const bool outran = recording.info.ending != Ending::exited && findings.diverged_at > step_count(recording);
-  if (findings.ending == Ending::exited || outran) return std::nullopt;
-  if (findings.ending == Ending::broken) throw refusal(findings.problem);
-  return Divergence{findings.diverged_at, findings.problem, rerun.output};
+  const bool outran = recording.info.ending != Ending::exited && step > step_count(recording);
+  if (info.ending == Ending::exited || outran) return std::nullopt;
+  if (info.ending == Ending::broken) throw refusal(info.problem);
+  return Divergence{step, info.problem, rerun.output};
 }
 
 ChangedAnswer changed_answer(const Step& step, const Findings& findings) {

@@ -27,12 +27,6 @@ std::optional<std::string> sandbox_failure(const Run& recording, const Rerun& re
   return std::nullopt;
 }
 
-void mark_broken(RunInfo& info, std::string problem) {
-  info.ending = Ending::broken;
-  info.problem = std::move(problem);
-  info.outcome.reset();
-}
-
 Error cannot_work_here(const std::string& tool, const std::string& host, const std::string& evidence) {
   const std::string cause =
       fmt::format("{} worked when it was recorded, but cannot work in the sandbox", tool);
@@ -90,7 +84,7 @@ bool break_if_blocked(const Run& recording, const Rehearsal& rehearsal, Rerun& r
   for (const auto& [host, tool] : rerun.findings.blocked_live) {
     if (rehearsal.harmless_hosts.contains(host)) continue;
     if (is_recorded_tool(recording, tool)) throw cannot_work_here(tool, host, "");
-    mark_broken(rerun.run.info, fmt::format("{} tried to reach {}, which is not open", tool, host));
+    rerun.mark_broken(fmt::format("{} tried to reach {}, which is not open", tool, host));
     return true;
   }
   return false;
@@ -98,8 +92,8 @@ bool break_if_blocked(const Run& recording, const Rehearsal& rehearsal, Rerun& r
 
 void break_if_confined(const Run& recording, Rerun& rerun) {
   if (const auto failure = sandbox_failure(recording, rerun)) {
-    mark_broken(rerun.run.info,
-                "the trial ran into the sandbox; record with --folder DIR, or pass --open-host. " + *failure);
+    rerun.mark_broken("the trial ran into the sandbox; record with --folder DIR, or pass --open-host. " +
+                      *failure);
   }
 }
 

@@ -37,15 +37,16 @@ std::optional<int> supervise(const WaitForExit& wait_for, Session& session,
   return std::nullopt;
 }
 
-void conclude(Run& run, const Findings& findings, std::vector<Step> new_steps) {
-  std::ranges::move(new_steps, std::back_inserter(run.steps));
+Findings conclude(Run& run, SessionEnd end) {
+  std::ranges::move(end.new_steps, std::back_inserter(run.steps));
   number_steps(run.steps);
   for (const Step& step : run.steps) count_step(run.info, step);
-  run.info.ending = findings.ending;
-  run.info.problem = findings.problem;
-  run.info.outcome = findings.outcome;
-  run.info.live_calls = findings.live_calls;
-  run.final.state = findings.state;
+  run.info.ending = end.ending;
+  run.info.problem = std::move(end.problem);
+  run.info.outcome = std::move(end.outcome);
+  run.info.live_calls = end.live_calls;
+  run.final.state = std::move(end.state);
+  return std::move(end.findings);
 }
 
 }  // namespace elsewise

@@ -12,8 +12,6 @@
 
 namespace elsewise {
 
-using Seconds = std::chrono::duration<double>;
-
 std::vector<Server::Service> doors_to(Session& session, Descriptor model_listener, std::string token,
                                       Descriptor sdk_listener);
 
@@ -24,7 +22,7 @@ using WaitForExit = std::function<std::optional<int>(std::chrono::milliseconds)>
 std::optional<int> supervise(const WaitForExit& wait_for, Session& session,
                              std::optional<Seconds> time_limit);
 
-/// Fills in a run from its session's end: its steps, their counts, and how it ended.
-void conclude(Run& run, const Findings& findings, std::vector<Step> new_steps);
+/// Fills in a run from its session's end: its steps, their counts, and how it ended. Returns the rest.
+Findings conclude(Run& run, SessionEnd end);
 
 }  // namespace elsewise

@@ -26,11 +26,10 @@ std::optional<double> last_line_number(std::string_view output) {
 }  // namespace
 
 std::optional<std::string> grade(Run& run, const RunGrader& run_grader, const Secrets& secrets) {
-  const std::string& command = run.launch.grade;
-  if (command == "exit") run.info.outcome = Outcome{.passed = run.info.exit_status == 0};
+  if (run.launch.grade == "exit") run.info.outcome = Outcome{.passed = run.info.exit_status == 0};
   if (!has_grader(run.launch)) return std::nullopt;
   run.info.outcome.reset();
-  const ShellResult result = run_grader(command, dump(run_json(run)));
+  const ShellResult result = run_grader(dump(run_json(run)));
   const std::string printed = secrets.hidden(std::string(trim(result.output + result.errors)));
   const std::string detail = printed.substr(printed.size() - std::min(printed.size(), detail_bytes));
   if (!result.status) return "the grader did not finish\n" + detail;

@@ -9,8 +9,9 @@
 
 namespace elsewise {
 
-/// Runs a shell command in the final workspace, with the transcript as its input and in ELSEWISE_TRANSCRIPT.
-using RunGrader = std::function<ShellResult(const std::string& command, const std::string& transcript)>;
+/// Runs the grade command in the final workspace, with the transcript as its input and in
+/// ELSEWISE_TRANSCRIPT.
+using RunGrader = std::function<ShellResult(const std::string& transcript)>;
 
 /// Sets the run's outcome by its grade command, if it has one. Returns why the grader broke, if it did.
 std::optional<std::string> grade(Run& run, const RunGrader& run_grader, const Secrets& secrets);

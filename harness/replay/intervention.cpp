@@ -21,7 +21,7 @@ constexpr std::size_t shown_width = 60;
 
 std::string describe(const Edit& edit) {
   const std::string value = excerpt(edit.value, shown_width);
-  const std::string target = edit.target.text() + (edit.every_call ? " and its later calls" : "");
+  const std::string target = edit.target.text() + (edit.every_call ? ", and each later call," : "");
   const std::string effects = edit.drop_effects ? ", without its side effects" : "";
   switch (edit.action) {
     case Edit::Action::replace:
@@ -108,7 +108,7 @@ std::string describe(const Intervention& intervention) {
   }
   if (intervention.model) parts.push_back("the model is " + *intervention.model);
   for (const auto& [path, content] : intervention.files) {
-    parts.push_back(path.string() + (content ? " is rewritten" : " is removed"));
+    parts.push_back(path.string() + (content ? " is written" : " is removed"));
   }
   if (parts.empty()) return intervention.resample ? "the step is run again" : "nothing is changed";
   return fmt::format("{}", fmt::join(parts, "; "));

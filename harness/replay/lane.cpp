@@ -33,13 +33,13 @@ Run begin_run(const Setting& setting, const Plan& plan) {
   return run;
 }
 
-void mark_broken(Rerun& rerun, const std::string& problem) {
-  rerun.run.info.ending = rerun.findings.ending = Ending::broken;
-  rerun.run.info.problem = rerun.findings.problem = problem;
-  rerun.run.info.outcome.reset();
-}
-
 }  // namespace
+
+void Rerun::mark_broken(std::string problem) {
+  run.info.ending = Ending::broken;
+  run.info.problem = std::move(problem);
+  run.info.outcome.reset();
+}
 
 ToolValue Lane::run_tool(const std::string& command, const std::string& arguments) {
   ShellResult result = room_.run_shell(command, arguments);
@@ -70,17 +70,18 @@ Rerun Lane::run(const Setting& setting, const Plan& plan) {
   }
   Session session(plan, *this, room_.site().upstreams, room_.site().secrets);
   const std::optional<int> status = supervise_in(*agent_, session, setting.time_limit);
-  auto [findings, steps] = session.finish();
-  Rerun rerun{begin_run(setting, plan), std::move(findings), agent_->output()};
-  // An agent may still be running if it was stopped, and only a grader needs what it started.
-  if (!status || (!has_grader(setting.launch) && !agent_->can_run_again())) agent_.reset();
-
-  conclude(rerun.run, rerun.findings, std::move(steps));
+  Rerun rerun{.run = begin_run(setting, plan), .output = agent_->output()};
+  rerun.findings = conclude(rerun.run, session.finish());
   rerun.run.info.exit_status = status.value_or(124);
+
+  // An agent may still be running if it was stopped, and only a grader needs what it started.
+  const bool stays = status && agent_->can_run_again();
+  const bool hosts_grader = status && !stays && has_grader(setting.launch);
+  if (!stays && !hosts_grader) agent_.reset();
   rerun.run.final.folders = capture();
-  judge(rerun, plan);
-  if (agent_ && has_grader(setting.launch) && !agent_->can_run_again()) agent_.reset();
-  rerun.warmed_up = is_new && agent_;
+  judge(rerun, plan, hosts_grader ? &*agent_ : nullptr);
+  if (!stays) agent_.reset();
+  rerun.warmed_up = is_new && stays;
   return rerun;
 }
 
@@ -105,13 +106,13 @@ Rerun Lane::continue_log(const Setting& setting, const Plan& plan) {
     };
     supervise(wait_for_either, session, setting.time_limit);
   }
-  auto [findings, steps] = session.finish();
-  Rerun rerun{begin_run(setting, plan), std::move(findings), has_server ? agent_->output() : ""};
+  SessionEnd end = session.finish();
+  Rerun rerun{.run = begin_run(setting, plan), .output = has_server ? agent_->output() : ""};
   agent_.reset();
-  log.attach(rerun.findings, steps, rerun.output);
-  conclude(rerun.run, rerun.findings, std::move(steps));
+  log.attach(end, rerun.output);
+  rerun.findings = conclude(rerun.run, std::move(end));
   rerun.run.final.folders = capture();
-  judge(rerun, plan);
+  judge(rerun, plan, nullptr);
   return rerun;
 }
 
@@ -120,18 +121,18 @@ std::set<std::string> Lane::take_blocked() {
 }
 
 /// Gives the trial its outcome, or says why it has none.
-void Lane::judge(Rerun& rerun, const Plan& plan) {
+void Lane::judge(Rerun& rerun, const Plan& plan, RunningAgent* ended) {
   RunInfo& info = rerun.run.info;
   if (rerun.output.starts_with("bwrap: ")) {
-    mark_broken(rerun, "the agent could not be started: " + excerpt(rerun.output, 300));
+    rerun.mark_broken("the agent could not be started: " + excerpt(rerun.output, 300));
   } else if (info.exit_status == killed_status && plan.recording->info.exit_status != killed_status) {
-    mark_broken(rerun, "the agent was killed, perhaps for want of memory");
+    rerun.mark_broken("the agent was killed, perhaps for want of memory");
   } else if (info.ending == Ending::timed_out || info.ending == Ending::step_limit) {
     info.outcome = Outcome{.passed = false, .detail = info.problem};
   } else if (info.ending != Ending::exited) {
     info.outcome.reset();
-  } else if (const auto problem = run_grader(rerun.run, plan)) {
-    mark_broken(rerun, *problem);
+  } else if (const auto problem = run_grader(rerun.run, plan, ended)) {
+    rerun.mark_broken(*problem);
   }
 }
 
@@ -151,19 +152,18 @@ void Lane::bring_grader_files(const Run& run, const RunningAgent& host) {
   }
 }
 
-std::optional<std::string> Lane::run_grader(Run& run, const Plan& plan) {
+std::optional<std::string> Lane::run_grader(Run& run, const Plan& plan, RunningAgent* ended) {
   // A grader may ask a model too. It gets a session with nothing recorded, which in a rehearsal stops it.
   static const Run nothing;
   const Plan judging{.recording = &nothing,
                      .recorded_suffix = plan.recorded_suffix,
                      .seed = derive(plan.seed, "grader", 0),
                      .seeds_model = true};
-  Findings findings;
-  const RunGrader in_room = [&](const std::string& /*command*/, const std::string& transcript) {
+  SessionEnd end;
+  const RunGrader in_room = [&](const std::string& transcript) {
     std::optional<RunningAgent> alone;
-    RunningAgent& host = agent_ && !agent_->can_run_again()
-                             ? *agent_
-                             : alone.emplace(room_, run.initial, std::vector<std::string>());
+    RunningAgent& host =
+        ended != nullptr ? *ended : alone.emplace(room_, run.initial, std::vector<std::string>());
     bring_grader_files(run, host);
     write_file(room_.handed_in(transcript_name), transcript);
     Session session(judging, *this, room_.site().upstreams, room_.site().secrets);
@@ -172,16 +172,16 @@ std::optional<std::string> Lane::run_grader(Run& run, const Plan& plan) {
     host.start_grader(session, grades_reply ? reply_name : transcript_name);
     const std::optional<int> status = supervise_in(host, session, max_grading_time);
     fs::remove(room_.handed_in(transcript_name));  // the next agent must not find it
-    findings = session.finish().first;
+    end = session.finish();
     return host.grader_result(status);
   };
   std::optional<std::string> problem = grade(run, in_room, room_.site().secrets);
-  run.info.live_calls += findings.live_calls;
-  if (findings.ending == Ending::diverged) return std::nullopt;
-  if (findings.ending != Ending::exited) return "the grader did not finish: " + findings.problem;
+  run.info.live_calls += end.live_calls;
+  if (end.ending == Ending::diverged) return std::nullopt;
+  if (end.ending != Ending::exited) return "the grader did not finish: " + end.problem;
   if (problem || !has_grader(run.launch) || run.info.outcome->passed) return problem;
-  if (!findings.blocked.empty())
-    return "the grader failed, having tried to reach " + findings.blocked.begin()->first +
+  if (!end.findings.blocked.empty())
+    return "the grader failed, having tried to reach " + end.findings.blocked.begin()->first +
            "; see --open-host";
   if (blames_sandbox(run.info.outcome->detail))
     return "the grader cannot work in the sandbox\n" + run.info.outcome->detail;
@@ -192,7 +192,7 @@ std::optional<std::string> Lane::regrade(const Setting& setting, Run& run) {
   agent_.reset();
   room_.set_up(setting, run.final.folders);
   run.launch.grade = setting.launch.grade;
-  return run_grader(run, {});
+  return run_grader(run, {}, nullptr);
 }
 
 }  // namespace elsewise

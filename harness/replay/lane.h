@@ -16,6 +16,9 @@ struct Rerun {
   Findings findings;
   std::string output;      // the end of what the agent printed
   bool warmed_up = false;  // the agent was started for this trial, and stays for the next
+
+  /// Takes its outcome away, for a fault that is not the agent's.
+  void mark_broken(std::string problem);
 };
 
 class Lane final : private World {
@@ -35,9 +38,10 @@ class Lane final : private World {
 
   Rerun continue_log(const Setting& setting, const Plan& plan);
   std::optional<int> supervise_in(RunningAgent& process, Session& session, Seconds time_limit);
-  void judge(Rerun& rerun, const Plan& plan);
+  /// The grader runs in the sandbox of the `ended` agent, or in a new one if that is null.
+  void judge(Rerun& rerun, const Plan& plan, RunningAgent* ended);
   void bring_grader_files(const Run& run, const RunningAgent& host);
-  std::optional<std::string> run_grader(Run& run, const Plan& plan);
+  std::optional<std::string> run_grader(Run& run, const Plan& plan, RunningAgent* ended);
 
   Room room_;
   std::optional<RunningAgent> agent_;

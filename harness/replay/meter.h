@@ -10,6 +10,8 @@
 
 namespace elsewise {
 
+using Seconds = std::chrono::duration<double>;
+
 struct Allowance {
   std::optional<std::int64_t> calls;
   std::optional<std::int64_t> tokens;

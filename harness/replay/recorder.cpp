@@ -133,14 +133,13 @@ Run record(Store& store, const RecordOptions& options) {
   const Orphanage orphanage;
   std::optional<Process> agent;
   run.info.exit_status = run_agent(options, run, session, upstreams, scratch.path(), agent);
-  auto [findings, steps] = session.finish();
-  conclude(run, findings, std::move(steps));
+  conclude(run, session.finish());
   secrets.hide(run.launch.input);
   run.final.folders = world.capture();
   save_header(store, run);
   if (run.info.ending == Ending::interrupted) return run;
 
-  const auto run_grader = [&](const std::string& /*masked*/, const std::string& transcript) {
+  const auto run_grader = [&](const std::string& transcript) {
     ProcessSpec spec{{"/bin/sh", "-c", options.grade}, run.launch.folders.front(), present};
     write_file(spec.variables["ELSEWISE_TRANSCRIPT"] = scratch.path() / "transcript.json", transcript);
     return run_to_end(std::move(spec), transcript);

@@ -167,7 +167,8 @@ bool RunningAgent::can_run_again() const {
 void RunningAgent::run_again() {
   room_.set_up(setting_, warm_->folders);
   ::lseek(input_.get(), warm_->input_offset, SEEK_SET);
-  if (::ftruncate(output_.get(), 0) == 0) ::lseek(output_.get(), 0, SEEK_SET);
+  if (::lseek(output_.get(), 0, SEEK_END) > 0 && ::ftruncate(output_.get(), 0) == 0)
+    ::lseek(output_.get(), 0, SEEK_SET);
   warm_->waiting = false;
   write_all(warm_->line.get(), "run\n");
 }

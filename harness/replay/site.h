@@ -32,7 +32,7 @@ struct Setting {
   std::vector<Mount> left_out;      // shown read-only, from the originals
   /// Today's copies of the grader's own files, used where a trial leaves them as it found them.
   std::map<fs::path, std::string> grader_files;
-  std::chrono::duration<double> time_limit{};
+  Seconds time_limit{};
   /// Set for an imported run. The launch's command, if it has one, is then an MCP server and no agent.
   std::optional<LogSetting> log;
 };

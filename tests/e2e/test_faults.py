@@ -212,6 +212,24 @@ def test_11_broken_trials_are_retried_then_counted_and_bounded(rig):
     assert effect["receipt"]["missing"]["status"] == "unresolved"
 
 
+def test_an_outage_ends_an_experiment_which_then_goes_on_where_it_was(rig):
+    rig.record("def f(): return 'bad'\ntiny.run(f)", calling("f"))
+    answers = [8]
+
+    def fails_after_some(conversation, _rng):
+        answers[0] -= 1
+        if answers[0] < 0:
+            raise Rejected(400, "The account is suspended.")
+        return Reply(conversation.result("f"))
+
+    rig.model.policy = fails_after_some
+    effect = ["effect", "run", "--at", 2, "--result", "good", "--pairs", 15, "--jobs", 1]
+    assert "the last 10 trials have broken" in rig.cli(*effect, status=3)["error"]
+    answers[0] = 1000
+    resumed = rig.cli.ok(*effect)
+    assert (resumed["estimate"], resumed["broken"], resumed["reused_trials"]) == (1, 0, 8)
+
+
 def test_12_the_store_grows_with_the_conversation_and_not_with_its_square(rig, store):
     def policy(conversation, rng):
         calls = [Call("f", {"n": len(conversation.calls)})] if len(conversation.calls) < 100 else []

@@ -5,6 +5,7 @@
 #include <linux/filter.h>
 #include <net/if.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -135,6 +136,8 @@ std::vector<Descriptor> PrivateNetwork::take_listeners() {
 
 std::set<std::string> PrivateNetwork::take_blocked() {
   std::set<std::string> hosts;
+  std::array<pollfd, tap_count> taps = {{{udp_tap_.get(), POLLIN, 0}, {tcp_tap_.get(), POLLIN, 0}}};
+  if (::poll(taps.data(), taps.size(), 0) == 0) return hosts;
   drain(udp_tap_, [&](auto packet) {
     std::string name;
     for (std::size_t at = dns_question; at < packet.size() && packet[at] != 0; at += packet[at] + 1) {

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <fstream>
 #include <future>
+#include <span>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -56,17 +57,18 @@ struct ChildSetup {
   }
 };
 
-/// Appends the descendants of a process.
-void add_descendants(int pid, std::vector<int>& found) {
-  std::error_code gone;
-  const fs::path tasks = "/proc/" + std::to_string(pid) + "/task";
-  for (fs::directory_iterator task(tasks, gone), end; task != end; task.increment(gone)) {
-    std::ifstream children(task->path() / "children");
-    for (int child = 0; children >> child;) {
-      found.push_back(child);
-      add_descendants(child, found);
+/// A process and its descendants, each after its parent.
+std::vector<int> family_of(int pid) {
+  std::vector<int> family = {pid};
+  for (std::size_t next = 0; next < family.size(); ++next) {
+    std::error_code gone;
+    const fs::path tasks = "/proc/" + std::to_string(family[next]) + "/task";
+    for (fs::directory_iterator task(tasks, gone), end; task != end; task.increment(gone)) {
+      std::ifstream children(task->path() / "children");
+      for (int child = 0; children >> child;) family.push_back(child);
     }
   }
+  return family;
 }
 
 bool only_appends(const fs::path& descriptor_info) {
@@ -80,10 +82,9 @@ bool only_appends(const fs::path& descriptor_info) {
 
 /// True if there were any.
 bool kill_descendants(int pid) {
-  std::vector<int> descendants;
-  add_descendants(pid, descendants);
-  for (const int descendant : descendants) ::kill(descendant, SIGKILL);
-  return !descendants.empty();
+  const std::vector<int> family = family_of(pid);
+  for (const int descendant : std::span(family).subspan(1)) ::kill(descendant, SIGKILL);
+  return family.size() > 1;
 }
 
 }  // namespace
@@ -152,11 +153,7 @@ std::optional<int> Process::wait_for(std::chrono::milliseconds time) {
 
 void Process::interrupt() const { ::kill(-pid_, SIGINT); }
 
-std::vector<int> Process::family() const {
-  std::vector<int> family = {pid_};
-  add_descendants(pid_, family);
-  return family;
-}
+std::vector<int> Process::family() const { return family_of(pid_); }
 
 std::vector<OpenFile> Process::open_files() const {
   std::vector<OpenFile> files;

@@ -142,17 +142,16 @@ void Continuation::ask_model(Session& session, const std::string& tools) {
   messages_.push_back(heard_->reply);
 }
 
-void Continuation::attach(Findings& findings, std::vector<Step>& steps,
-                          const std::string& server_errors) const {
-  findings.other_answers = other_answers_;
-  if (!problem_.empty() && findings.ending == Ending::exited) {
-    findings.ending = Ending::broken;
-    findings.problem = trim(problem_ + '\n' + server_errors);
+void Continuation::attach(SessionEnd& end, const std::string& server_errors) const {
+  end.findings.other_answers = other_answers_;
+  if (!problem_.empty() && end.ending == Ending::exited) {
+    end.ending = Ending::broken;
+    end.problem = trim(problem_ + '\n' + server_errors);
   }
-  if (plan_.recorded_suffix) return steps.clear();
+  if (plan_.recorded_suffix) return end.new_steps.clear();
   auto owed = prefix_.owed.begin();
   bool has_replied = false;
-  for (Step& step : steps) {
+  for (Step& step : end.new_steps) {
     step.began += plan_.fork_tick;
     step.ended += plan_.fork_tick;
     step.conversation += prefix_.conversation;

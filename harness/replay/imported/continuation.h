@@ -32,7 +32,7 @@ class Continuation {
   [[nodiscard]] bool past_fork() const { return past_fork_; }
 
   /// Makes what the session saw follow on from the log's prefix.
-  void attach(Findings& findings, std::vector<Step>& steps, const std::string& server_errors) const;
+  void attach(SessionEnd& end, const std::string& server_errors) const;
 
  private:
   void repeat_logged_calls(ToolServer& server);

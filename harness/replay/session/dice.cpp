@@ -49,13 +49,19 @@ Dice::Dice(const Plan& plan) : plan_(plan) {
     clock_step_ = std::max(min_clock_step, (times.back() - times.front()) / (times.size() - 1));
 }
 
-void Dice::open_call(const Step& tool) {
-  const std::string same_call = tool.name + '/' + digest(canonical(JsonSpan::parse(tool.arguments)));
-  const std::uint64_t repeat = ++counts_["repeat " + same_call];
-  std::uint64_t& order = counts_["order " + same_call];
-  if (order == 0) order = ++counts_["distinct " + tool.name];
-  const std::string identity = fmt::format("{}/{}", same_call, repeat);
-  calls_[tool.id] = {identity, concurrent_ ? identity : fmt::format("{}/{}/{}", tool.name, order, repeat)};
+void Dice::open_call(const Step& tool) { unaddressed_.push_back({tool.id, tool.name, tool.arguments}); }
+
+const Dice::Scope& Dice::scope_of(int call) {
+  if (call == 0) return calls_[call];
+  for (const auto& [id, name, arguments] : std::exchange(unaddressed_, {})) {
+    const std::string same_call = name + '/' + digest(canonical(JsonSpan::parse(arguments)));
+    const std::uint64_t repeat = ++counts_["repeat " + same_call];
+    std::uint64_t& order = counts_["order " + same_call];
+    if (order == 0) order = ++counts_["distinct " + name];
+    const std::string identity = fmt::format("{}/{}", same_call, repeat);
+    calls_[id] = {identity, concurrent_ ? identity : fmt::format("{}/{}/{}", name, order, repeat)};
+  }
+  return calls_[call];
 }
 
 void Dice::open_conversation(const Step& first) {
@@ -67,7 +73,7 @@ void Dice::open_conversation(const Step& first) {
 }
 
 Step Dice::next_aside(const char* name, const std::string& purpose, int call) {
-  const std::string address = fmt::format("{}/{}/{}", name, calls_[call].identity, purpose);
+  const std::string address = fmt::format("{}/{}/{}", name, scope_of(call).identity, purpose);
   return {.kind = StepKind::aside,
           .door = Door::sdk,
           .name = name,
@@ -83,7 +89,7 @@ const Step* Dice::recorded(const Step& aside) const {
 
 Dice::Reading<std::uint64_t> Dice::draw(const std::string& purpose, int call) {
   Step aside = next_aside(draw_name, purpose, call);
-  const std::string stream = calls_[call].stream + '/' + purpose;
+  const std::string stream = scope_of(call).stream + '/' + purpose;
   std::uint64_t value = derive(plan_.seed, stream, ++counts_["stream " + stream]) >> 11;
   const Step* before = recorded(aside);
   const bool in_prefix = before != nullptr && before->ended <= plan_.fork_tick;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "harness/replay/plan.h"
 
@@ -38,12 +39,20 @@ class Dice {
     std::string stream;    // by the call's order, so that arms with other arguments still draw alike
   };
 
+  struct Call {
+    int id = 0;
+    std::string name;
+    std::string arguments;
+  };
+
+  const Scope& scope_of(int call);
   Step next_aside(const char* name, const std::string& purpose, int call);
   [[nodiscard]] const Step* recorded(const Step& aside) const;
 
   const Plan& plan_;
   bool concurrent_ = false;  // order then depends on timing, and only content can address a draw
   std::map<std::string, const Step*> recorded_;
+  std::vector<Call> unaddressed_;  // most tools never draw, so addresses wait until one does
   std::map<int, Scope> calls_;
   std::map<int, std::string> conversations_;
   std::map<std::string, std::uint64_t> counts_;

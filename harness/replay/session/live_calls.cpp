@@ -110,7 +110,7 @@ void Session::call_live(Lock& lock, const Incoming& incoming, const BodyPieces& 
   job.commit = [&](const Relayed& relayed) {
     const Lock relock(mutex_);
     if (relayed.over_budget) halt(Ending::interrupted, "the budget ran out");
-    if (!std::exchange(counted_call, true)) ++findings_.live_calls;
+    if (!std::exchange(counted_call, true)) ++end_.live_calls;
     if (is_trial && relayed.reply.failure) break_unless_expected(relayed);
     commit_answer(step, relayed, seed);
   };
@@ -129,9 +129,9 @@ void Session::break_unless_expected(const Relayed& relayed) {
   if (status == 401 || status == 403)
     throw refusal(problem, "Keys come from the present environment; set the one that it needs.");
   // Said even if the agent has exited meanwhile: it did so without its answer.
-  if (findings_.ending == Ending::exited || findings_.ending == Ending::timed_out) {
-    findings_.ending = Ending::broken;
-    findings_.problem = problem;
+  if (end_.ending == Ending::exited || end_.ending == Ending::timed_out) {
+    end_.ending = Ending::broken;
+    end_.problem = problem;
   }
   halt(Ending::broken, problem);
 }

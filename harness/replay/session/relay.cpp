@@ -12,7 +12,6 @@ namespace elsewise {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 constexpr int max_attempts = 4;
 constexpr int max_attempts_when_limited = 8;

@@ -34,13 +34,13 @@ Session::Session(const Plan& plan, World& world, Upstreams& upstreams, Secrets& 
       latest_(plan.initial) {}
 
 void Session::check_running() const {
-  if (stopped_) throw refusal(findings_.problem.empty() ? "the run is over" : findings_.problem);
+  if (stopped_) throw refusal(end_.problem.empty() ? "the run is over" : end_.problem);
 }
 
 void Session::end(Ending ending, const std::string& problem) {
   if (stopped_.exchange(true)) return;
-  findings_.ending = ending;
-  findings_.problem = problem;
+  end_.ending = ending;
+  end_.problem = problem;
   changed_.notify_all();
 }
 
@@ -51,7 +51,7 @@ void Session::stop(Ending ending, const std::string& problem) {
 
 void Session::halt(Ending ending, const std::string& problem) {
   end(ending, problem);
-  throw refusal(findings_.problem);
+  throw refusal(end_.problem);
 }
 
 void Session::diverge(const std::string& call, const std::optional<Script::Match>& nearest) {
@@ -137,7 +137,7 @@ void Session::commit(Step step) {
   journal_.add_new(std::move(step));
 }
 
-Snapshot Session::capture() { return latest_ = {world_.capture(), findings_.state}; }
+Snapshot Session::capture() { return latest_ = {world_.capture(), end_.state}; }
 
 void Session::note_blocked(const Step* tool) {
   if (tool == nullptr && !running_.empty()) return;
@@ -172,11 +172,11 @@ void Session::abort(const std::string& reason) {
 }
 
 void Session::declare_state(std::string state) {
-  locked([&](Lock&) { findings_.state = secrets_.hidden(std::move(state)); });
+  locked([&](Lock&) { end_.state = secrets_.hidden(std::move(state)); });
 }
 
 void Session::declare_outcome(Outcome outcome) {
-  locked([&](Lock&) { findings_.outcome = std::move(outcome); });
+  locked([&](Lock&) { end_.outcome = std::move(outcome); });
 }
 
 void Session::keep_reading(std::optional<Step> aside) {
@@ -202,15 +202,16 @@ double Session::read_clock(int call) {
   });
 }
 
-std::pair<Findings, std::vector<Step>> Session::finish() {
+SessionEnd Session::finish() {
   if (fatal_) std::rethrow_exception(fatal_);
   note_blocked();
-  if (const Step* owed = script_.first_owed(); owed != nullptr && findings_.ending == Ending::exited) {
-    findings_.ending = Ending::diverged;
+  if (const Step* owed = script_.first_owed(); owed != nullptr && end_.ending == Ending::exited) {
+    end_.ending = Ending::diverged;
     findings_.diverged_at = owed->number;
-    findings_.problem = "the agent ended, where the recording has " + call_of(*owed);
+    end_.problem = "the agent ended, where the recording has " + call_of(*owed);
   }
-  return {std::move(findings_), journal_.take_new_steps()};
+  end_.new_steps = journal_.take_new_steps();
+  return std::move(end_);
 }
 
 }  // namespace elsewise

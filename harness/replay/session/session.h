@@ -34,19 +34,24 @@ class World {
 
 /// What a session saw beside its steps. Steps are named by their numbers in the recording.
 struct Findings {
-  Ending ending = Ending::exited;
-  std::string problem;
   int diverged_at = 0;
-  std::optional<Outcome> outcome;  // as an SDK declared it
-  std::string state;
-
   std::map<int, std::string> drift;        // requests in which only volatile text moved, as diffs
   std::map<int, ToolValue> other_answers;  // tools that ran again and answered differently
   std::map<std::string, std::set<std::string>> blocked;  // hosts tried in vain, and the tools that tried
   std::map<std::string, std::string> blocked_live;       // those that a live tool call tried, and that tool
-  int live_calls = 0;
-  int shared_answers = 0;  // taken from the other arm
+  int shared_answers = 0;                                // taken from the other arm
   bool dropped_thinking = false;
+};
+
+/// All that a session leaves.
+struct SessionEnd {
+  Ending ending = Ending::exited;
+  std::string problem;
+  std::optional<Outcome> outcome;  // as an SDK declared it
+  std::string state;
+  int live_calls = 0;
+  std::vector<Step> new_steps;
+  Findings findings;
 };
 
 class Session final : public Harness {
@@ -69,8 +74,8 @@ class Session final : public Harness {
   [[nodiscard]] bool stopped() const { return stopped_; }
   /// Ends the session, if it has not ended, and releases every waiting call.
   void stop(Ending ending, const std::string& problem = {});
-  /// Once the doors are shut: what was seen, and the new steps. Throws what stopped the harness itself.
-  std::pair<Findings, std::vector<Step>> finish();
+  /// Once the doors are shut. Throws what stopped the harness itself.
+  SessionEnd finish();
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -156,7 +161,8 @@ class Session final : public Harness {
   std::atomic<bool> begun_ = false;
   std::atomic<bool> stopped_ = false;
   std::exception_ptr fatal_;
-  Findings findings_;
+  SessionEnd end_;
+  Findings& findings_ = end_.findings;
 
   Script script_;
   Journal journal_;

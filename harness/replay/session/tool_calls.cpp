@@ -139,8 +139,7 @@ ToolVerdict Session::end_recorded_tool(const Step& recorded, const ToolValue* ow
   note_blocked(&recorded);
   if (recorded.kind == StepKind::tool && catch_up(recorded)) {
     const std::string& state = newest_tool_->after.state;
-    if (!state.empty() && state != findings_.state)
-      secrets_.reveal(verdict.state.emplace(findings_.state = state));
+    if (!state.empty() && state != end_.state) secrets_.reveal(verdict.state.emplace(end_.state = state));
   }
   serve(recorded);
   return verdict;
