@@ -21,6 +21,11 @@ export interface Answer {
   stop?: string;
 }
 
+interface Handle {
+  fd: number;
+  setBlocking(blocking: boolean): void;
+}
+
 // A prompt answer is awaited without yielding to the event loop, so that recording adds no point at which
 // tasks can overtake each other.
 const promptMs = 20;
@@ -39,13 +44,13 @@ export function dropConnections(): void {
 }
 
 export function ask(message: Message): Answer {
-  const exchange = new Exchange(message);
+  const exchange = new Exchange(message, { blocking: true });
   while (!exchange.advance()) exchange.block();
   return exchange.answer();
 }
 
 export async function askAsync(message: Message): Promise<Answer> {
-  const exchange = new Exchange(message);
+  const exchange = new Exchange(message, { blocking: false });
   while (!exchange.advance()) {
     if (exchange.waitedMs < promptMs) exchange.block();
     else await setTimeout(1);
@@ -59,14 +64,20 @@ class Exchange {
   private readonly received: Buffer[] = [];
   private unsent: Buffer;
 
-  constructor(message: Message) {
+  /** A blocking read wakes as soon as the answer comes, but cannot be given up. */
+  constructor(
+    message: Message,
+    private readonly mode: { blocking: boolean },
+  ) {
     this.unsent = Buffer.from(JSON.stringify(message) + "\n");
   }
 
-  /** Writes and reads what it can without waiting, and says whether the answer is complete. */
+  /** Writes and reads what it can, and says whether the answer is complete. */
   advance(): boolean {
     try {
-      const { fd } = (this.socket as unknown as { _handle: { fd: number } })._handle;
+      const handle = (this.socket as unknown as { _handle: Handle })._handle;
+      handle.setBlocking(this.mode.blocking);
+      const { fd } = handle;
       while (this.unsent.length > 0) this.unsent = this.unsent.subarray(writeSync(fd, this.unsent));
       for (;;) {
         const size = readSync(fd, piece);
@@ -75,7 +86,7 @@ class Exchange {
         if (piece[size - 1] === 0x0a) return true;
       }
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "EAGAIN") return false;
+      if (["EAGAIN", "EINTR"].includes((error as NodeJS.ErrnoException).code ?? "")) return false;
       this.socket.destroy();
       throw new Stopped(`elsewise: the harness is gone (${(error as Error).message})`);
     }
