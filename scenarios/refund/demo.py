@@ -52,7 +52,8 @@ def tell(workspace: Path, variables: dict[str, str]) -> None:
 
 
 def open_shell(workspace: Path, variables: dict[str, str]) -> None:
-    print("This shell is in the refund agent's workspace, with a scripted stand-in as its model.", flush=True)
+    print("This shell is in the refund agent's workspace, with a scripted stand-in as its model.")
+    print("docs/tutorial.md has commands to try, and `exit` leaves.", flush=True)
     variables["PATH"] = f"{Path(_binary.find()).parent}{os.pathsep}{variables['PATH']}"
     sys.exit(subprocess.call(["bash", "--norc"], cwd=workspace, env=variables))
 
@@ -83,7 +84,7 @@ def main() -> None:
         parser.error(f"{folder} exists; name a new folder")
     folder.mkdir(parents=True)
     run_in(folder, arguments.shell)
-    print(f"The runs are kept in {folder}: try `elsewise runs` there.")
+    print(f"The runs are kept in {folder}: try `{_binary.find()} runs` there.")
 
 
 if __name__ == "__main__":
