@@ -193,6 +193,7 @@ void Lab::note(const Rerun& rerun) {
   const std::lock_guard lock(mutex_);
   ++notes_.trials;
   notes_.shared_answers += rerun.findings.shared_answers;
+  notes_.restarts += rerun.could_not_stay ? 1 : 0;
   notes_.dropped_thinking |= rerun.findings.dropped_thinking;
   notes_.stopped_by_limits += info.ending == Ending::timed_out || info.ending == Ending::step_limit ? 1 : 0;
   for (const auto& [host, tools] : rerun.findings.blocked) notes_.blocked_hosts.insert(host);

@@ -67,6 +67,7 @@ struct LabNotes {
   std::int64_t reused_calls = 0;
   int shared_answers = 0;
   int stopped_by_limits = 0;
+  int restarts = 0;  // of an agent that offered to stay
   bool dropped_thinking = false;
   std::set<std::string> noisy;
   std::set<std::string> changed;  // tools that steadily answer otherwise than they did

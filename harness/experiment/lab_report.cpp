@@ -60,6 +60,7 @@ Json lab_json(Lab& lab) {
       {"reused_model_calls", notes.reused_calls},
       {"shared_answers", notes.shared_answers},
       {"stopped_by_limits", notes.stopped_by_limits},
+      {"restarts", notes.restarts},
       {"dropped_thinking", notes.dropped_thinking},
       {"noisy", notes.noisy},
       {"changed_tools", notes.changed},
@@ -83,6 +84,8 @@ std::string lab_text(Lab& lab) {
       counted(notes.shared_answers, "identical request") + " shared an answer already paid for.");
   say(notes.stopped_by_limits > 0,
       counted(notes.stopped_by_limits, "trial") + " reached the step or time limit and counted as failed.");
+  say(notes.restarts > 0, "The agent was started again after " + counted(notes.restarts, "trial") +
+                              " that left a process behind, or a file in /tmp or the home folder.");
   say(!notes.noisy.empty(), "Noisy, varying from one rerun to the next: " + listed(notes.noisy) + ".");
   say(!notes.changed.empty(), "Steadily otherwise than when recorded: " + listed(notes.changed) + ".");
   say(!notes.changed_variables.empty(),

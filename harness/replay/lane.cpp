@@ -76,6 +76,7 @@ Rerun Lane::run(const Setting& setting, const Plan& plan) {
 
   // An agent may still be running if it was stopped, and only a grader needs what it started.
   const bool stays = status && agent_->can_run_again();
+  rerun.could_not_stay = status && !stays && agent_->offered_to_stay();
   const bool hosts_grader = status && !stays && has_grader(setting.launch);
   if (!stays && !hosts_grader) agent_.reset();
   rerun.run.final.folders = capture();

@@ -14,8 +14,9 @@ namespace elsewise {
 struct Rerun {
   Run run;
   Findings findings;
-  std::string output;      // the end of what the agent printed
-  bool warmed_up = false;  // the agent was started for this trial, and stays for the next
+  std::string output;           // the end of what the agent printed
+  bool warmed_up = false;       // the agent was started for this trial, and stays for the next
+  bool could_not_stay = false;  // it offered to, but left something behind
 
   /// Takes its outcome away, for a fault that is not the agent's.
   void mark_broken(std::string problem);

@@ -126,6 +126,7 @@ std::vector<Server::Service> RunningAgent::doors(Session& session, const std::fu
 void RunningAgent::consider_offer(Session& session) {
   Descriptor line(::accept4(warm_listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   warm_listener_ = {};
+  offered_ = true;
   std::vector<int> family = process_->family();
   std::vector<ScratchUse> scratch = room_.site().sandbox->scratch_use(family.back());
   // A file that is there already could be changed without any count showing it.

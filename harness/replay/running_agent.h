@@ -30,6 +30,7 @@ class RunningAgent {
 
   /// True if it is waiting to run again, and the last trial left no process or scratch file behind.
   [[nodiscard]] bool can_run_again() const;
+  [[nodiscard]] bool offered_to_stay() const { return offered_; }
   [[nodiscard]] bool starts_from(const Snapshot& initial) const { return initial == initial_; }
   void run_again();
 
@@ -76,6 +77,7 @@ class RunningAgent {
   Descriptor grader_output_;
   Descriptor grader_errors_;
   std::optional<Process> process_;
+  bool offered_ = false;
   std::optional<Warm> warm_;
 };
 

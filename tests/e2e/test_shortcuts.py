@@ -1,5 +1,7 @@
 """An agent that starts once gives the same trials as one started for each."""
 
+import shutil
+
 import pytest
 from conftest import ROOT
 from rig import chancy
@@ -53,6 +55,17 @@ def test_the_agent_is_started_once(rig, reentrant):
     rig.record(code, chancy, grade=None)
     assert len({outcome["score"] for outcome in trials(rig)}) == 1
     assert len({outcome["score"] for outcome in trials(rig, "--no-shortcuts")}) > 1
+
+
+@pytest.mark.parametrize("more, restarts", [("import late", 0), (LEAVES_A_FILE, 4)])
+def test_restarts_are_counted_and_compiling_a_module_causes_none(rig, tmp_path, more, restarts):
+    (tmp_path / "home" / "late.py").touch()
+    rig.cli.env["PYTHONPATH"] += f":{tmp_path / 'home'}"
+    rig.cli.env.pop("PYTHONDONTWRITEBYTECODE", None)
+    rig.record(AGENT.format(more=more, reentrant=False), chancy, grade=None)
+    shutil.rmtree(tmp_path / "home" / "__pycache__", ignore_errors=True)
+    (tmp_path / "home" / "x").unlink(missing_ok=True)
+    assert rig.cli.ok("effect", "run", "--at", 2, "--result", 0.8, "--pairs", 2)["restarts"] == restarts
 
 
 def test_an_agent_that_is_not_reentrant_after_all_is_refused(rig):

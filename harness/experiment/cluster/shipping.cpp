@@ -31,8 +31,8 @@ void option_fields(auto& options, auto& field) {
 
 void delivery_fields(auto& delivery, auto& field) {
   auto& [rerun, spent] = delivery;
-  field(rerun.run.info.id, rerun.output, rerun.findings.shared_answers, rerun.findings.dropped_thinking,
-        rerun.findings.blocked, spent);
+  field(rerun.run.info.id, rerun.output, rerun.could_not_stay, rerun.findings.shared_answers,
+        rerun.findings.dropped_thinking, rerun.findings.blocked, spent);
 }
 
 /// The run and its ancestors, the oldest first.

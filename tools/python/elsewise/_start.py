@@ -20,7 +20,9 @@ def start(main: Callable[[], object], *, reentrant: bool = False) -> None:
     last; seed generators, and draw from them, inside `main`. With `reentrant`, `main` keeps nothing in memory
     from one call to the next but declared state, so it is simply called again.
     """
-    line = _offer() if "ELSEWISE_WARM" in os.environ and _is_at_rest(reentrant) else None
+    may_stay = "ELSEWISE_WARM" in os.environ and _is_at_rest(reentrant)
+    sys.dont_write_bytecode |= may_stay  # a .pyc file would count as something that the trial left behind
+    line = _offer() if may_stay else None
     if line is None:
         main()
         return
