@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -37,6 +38,9 @@ struct ToolVerdict {
   std::optional<std::string> state;  // declared state to put back first
 };
 
+/// Called when an answer has to wait for that of another call, which the agent must be left free to make.
+using OnHold = std::function<void()>;
+
 /// Thread-safe, and any call may wait for another. Each throws Error once the run has been stopped.
 class Harness {
  public:
@@ -44,8 +48,8 @@ class Harness {
 
   /// `request.target` is relative to the route's base URL.
   virtual void call_model(const std::string& route, HttpRequest request, HttpReply& reply) = 0;
-  virtual ToolVerdict begin_tool(ToolRequest request) = 0;
-  virtual ToolVerdict end_tool(int call, ToolValue value) = 0;
+  virtual ToolVerdict begin_tool(ToolRequest request, const OnHold& on_hold) = 0;
+  virtual ToolVerdict end_tool(int call, ToolValue value, const OnHold& on_hold) = 0;
   virtual void declare_state(std::string state) = 0;
   virtual void declare_outcome(Outcome outcome) = 0;
   /// Ends a trial as broken, for a fault that is not the agent's. A recording goes on.

@@ -60,14 +60,14 @@ std::string write_verdict(const ToolVerdict& verdict) {
   return line + '}';
 }
 
-std::string answer(JsonSpan message, Harness& harness) {
+std::string answer(JsonSpan message, Harness& harness, const OnHold& on_hold) {
   if (!message.is_object()) throw bad_input("a message must be one JSON object on one line");
   if (const JsonSpan state = message["state"]; state.is_object())
     harness.declare_state(std::string(state.raw()));
   const JsonSpan op = message["op"];
   const int call = call_number(message["call"]);
-  if (op == "call") return write_verdict(harness.begin_tool(read_call(message)));
-  if (op == "return") return write_verdict(harness.end_tool(call, read_value(message)));
+  if (op == "call") return write_verdict(harness.begin_tool(read_call(message), on_hold));
+  if (op == "return") return write_verdict(harness.end_tool(call, read_value(message), on_hold));
   if (op == "draw") return fmt::format(R"({{"value":{}}})", harness.draw(message["purpose"].text(), call));
   if (op == "now") return fmt::format(R"({{"value":{}}})", harness.read_clock(call));
   if (op == "abort") {
@@ -88,9 +88,10 @@ std::string stop_line(std::string_view reason) {
 void serve_sdk(int connection, Harness& harness) {
   try {
     LineReader lines(connection);
+    const OnHold on_hold = [&] { write_all(connection, " "); };
     while (const std::optional<std::string> line = lines.next()) {
       try {
-        write_all(connection, answer(JsonSpan::parse(*line), harness) + '\n');
+        write_all(connection, answer(JsonSpan::parse(*line), harness, on_hold) + '\n');
       } catch (const Error& error) {
         write_all(connection, stop_line(error.what()));
       }

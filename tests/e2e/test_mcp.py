@@ -55,6 +55,20 @@ elsewise.tool(lambda: 1, name="first")()
 send(id=1, method="tools/list")
 seen = [json.loads(server.stdout.readline())["result"]]
 """
+SOMETIMES_BACKWARDS = """
+    import json, os, sys
+
+    answer = lambda id, result: print(json.dumps({"jsonrpc": "2.0", "id": id, "result": result}), flush=True)
+    waiting = []
+    for request in map(json.loads, sys.stdin):
+        if request["method"] == "tools/list":
+            answer(request["id"], {"tools": []})
+        else:
+            waiting.append(request["id"])
+        if len(waiting) == 2:
+            for id in sorted(waiting, reverse=os.environ["BACKWARDS"] == "1"):
+                answer(id, {"content": []})
+"""
 STDIO = ["--", "python3", "server.py"]
 
 
@@ -137,6 +151,16 @@ def test_calls_sent_together_keep_their_order_and_are_all_answered(cli):
     assert cli.ok("replay", "together")["identical"]
     counts = [(response["id"], int(response["result"]["content"][0]["text"])) for response in responses]
     assert counts == [(number, number) for number in range(1, 201)], done.stderr
+
+
+@pytest.mark.parametrize("effects", ["memory", "remote"])
+def test_a_replay_answers_in_the_order_that_the_server_once_did(cli, effects):
+    cli.write("server.py", SOMETIMES_BACKWARDS)
+    agent = f"""out=$(elsewise mcp --effects {effects} -- python3 server.py); echo "$out" >out"""
+    calls = call(1, "first") + call(2, "second")
+    run = cli.ok("record", "--", "sh", "-c", agent, input=calls, env={"BACKWARDS": "1"})["run"]
+    assert [json.loads(line)["id"] for line in (cli.workspace / "out").read_text().splitlines()] == [2, 1]
+    assert cli.ok("replay", run, env={"BACKWARDS": "0"})["identical"]
 
 
 def test_a_fork_at_one_of_several_calls_sent_together_changes_that_one(cli):

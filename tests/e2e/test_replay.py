@@ -1,5 +1,6 @@
 import os
 import random
+import time
 
 from conftest import DEAD_UPSTREAM
 from rig import calling
@@ -38,6 +39,27 @@ def wandering(conversation, rng):
         return Reply(rng.choice(["good", "bad"]))
     names = rng.sample(["write", "insert", "roll"], rng.randint(1, 3))
     return Reply(calls=[Call(name, {"text": rng.choice("aé☃")}) for name in names])
+
+
+def test_model_calls_that_overlapped_are_answered_in_the_recorded_order(rig):
+    order = rig.cli.write("order.txt", "")
+
+    def first_is_slow(conversation, _rng):
+        while conversation.task == "1" and not order.read_text():
+            time.sleep(0.02)
+        return Reply(conversation.task)
+
+    code = """
+        import threading, time
+        def use(task):
+            answer = tiny.say(task)
+            with open("order.txt", "a") as file: file.write(answer)
+        for task in "12":
+            threading.Thread(target=use, args=[task]).start()
+            time.sleep(0.05)
+    """
+    rig.record(code, first_is_slow, grade=None)
+    assert rig.cli.ok("replay", "run")["identical"]
 
 
 def test_varied_recordings_replay_identically_with_the_upstream_off(rig):

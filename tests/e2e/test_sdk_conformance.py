@@ -64,6 +64,12 @@ def test_a_call_is_recorded_with_named_arguments_and_the_outcome(agent):
     assert agent.replays(recorded["run"])
 
 
+def test_calls_that_overlapped_are_answered_in_the_recorded_order(agent):
+    run = agent.record("overtaken")
+    assert (agent.cli.workspace / "order.txt").read_text() == "21"
+    assert agent.replays(run)
+
+
 def test_a_substituted_result_reaches_the_agent(agent):
     fork = agent.cli.ok("fork", agent.record("basic"), "--at", "tool:lookup", "--result", '{"balance": 0}')
     assert fork["outcome"]["passed"]

@@ -34,8 +34,10 @@ std::optional<fs::path> find_harness() {
   return std::nullopt;
 }
 
-HarnessLink::HarnessLink(const fs::path& socket)
-    : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)), answers_(socket_.get()) {
+HarnessLink::HarnessLink(const fs::path& socket, OnHold on_hold)
+    : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)),
+      answers_(socket_.get()),
+      on_hold_(std::move(on_hold)) {
   sockaddr_un address{.sun_family = AF_UNIX};
   socket.native().copy(address.sun_path, sizeof address.sun_path - 1);
   if (::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
@@ -62,6 +64,7 @@ void HarnessLink::abort(std::string_view reason) {
 
 ToolVerdict HarnessLink::ask(std::string_view message) {
   MessageWriter(socket_.get()).write(message);
+  if (char first = 0; ::recv(socket_.get(), &first, 1, MSG_PEEK) == 1 && first == ' ') on_hold_();
   const std::optional<std::string> line = answers_.next();
   if (!line) throw refusal("the harness is gone");
   const JsonSpan answer = JsonSpan::parse(*line);

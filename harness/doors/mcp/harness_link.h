@@ -16,7 +16,7 @@ std::optional<fs::path> find_harness();
 /// One connection of the SDK protocol. Each method throws Error if the run has been stopped.
 class HarnessLink {
  public:
-  explicit HarnessLink(const fs::path& socket);
+  HarnessLink(const fs::path& socket, OnHold on_hold);
 
   ToolVerdict begin(const ToolRequest& request);
   ToolVerdict end(int call, const ToolValue& value);
@@ -28,6 +28,7 @@ class HarnessLink {
 
   Descriptor socket_;
   LineReader answers_;
+  OnHold on_hold_;
 };
 
 }  // namespace elsewise::mcp

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::string_view cancelled = "the client cancelled the call";
 // The next request is read once this one has reached the server, so that they keep their order. One that
-// takes longer than this is probably held back by the harness, until the next has been answered.
+// takes longer than this is probably waiting for the fork, which may need the next.
 constexpr std::chrono::seconds head_start{1};
 
 bool is_any_of(JsonSpan method, std::initializer_list<std::string_view> names) {
@@ -115,15 +115,21 @@ class Proxy {
       answer = pending.get();
       return std::move(answer.text);
     };
-    answer.text =
-        is_recorded(request) ? through_harness(request, JsonSpan::parse(tool), ask_server) : ask_server();
+    const auto let_others_pass = [&] {
+      sent();
+      answer.passed_on = {};
+    };
+    answer.text = is_recorded(request)
+                      ? through_harness(request, JsonSpan::parse(tool), ask_server, let_others_pass)
+                      : ask_server();
     if (answer.text && request["method"] == "tools/list") catalog_.learn(JsonSpan::parse(*answer.text));
     return answer;
   }
 
   std::optional<std::string> through_harness(JsonSpan request, JsonSpan tool,
-                                             const std::function<std::optional<std::string>()>& ask_server) {
-    HarnessLink harness(*options_.harness);
+                                             const std::function<std::optional<std::string>()>& ask_server,
+                                             const OnHold& on_hold) {
+    HarnessLink harness(*options_.harness, on_hold);
     const ToolRequest call = as_call(request);
     ToolVerdict verdict{.run_as = resume(call, request)};
     if (verdict.run_as == 0) verdict = harness.begin(call);

@@ -119,11 +119,11 @@ void Continuation::answer(Session& session, ToolServer* server, const ToolCall& 
     throw refusal(fmt::format("the log has no result for step {}, and none is made up", logged->number));
   }
   const ToolVerdict begun = session.begin_tool(
-      {.name = call.name, .arguments = call.arguments, .door = from_log ? Door::imported : Door::mcp});
+      {.name = call.name, .arguments = call.arguments, .door = from_log ? Door::imported : Door::mcp}, [] {});
   ToolValue value = begun.value.value_or(ToolValue());
   if (begun.run_as != 0) {
     value = from_log ? value_of(*logged) : server->call(call.name, call.arguments);
-    value = session.end_tool(begun.run_as, value).value.value_or(value);
+    value = session.end_tool(begun.run_as, value, [] {}).value.value_or(value);
   }
   messages_.push_back({.role = Role::tool, .text = std::move(value.text), .call_id = call.id});
 }

@@ -22,6 +22,8 @@ Script::Script(const Plan& plan) : plan_(plan) {
     if (!is_reading(step)) waiting_.push_back(&step);
     if (step.number == 0 || step.http.answer.status == 0) continue;
     owed_[step.number] = &step;
+    if (step.kind == StepKind::model || step.door != Door::proxy)
+      answer_order_.emplace(step.ended, step.number);
     owed_in_prefix_ += in_prefix ? 1 : 0;
   }
   waiting_.sort([](const Step* a, const Step* b) { return a->began < b->began; });
@@ -52,6 +54,7 @@ std::optional<Script::Match> Script::take_similar(const Filter& filter, const Co
 }
 
 void Script::done(const Step& step) {
+  answer_order_.erase({step.ended, step.number});
   if (owed_.erase(step.number) > 0 && step.ended <= plan_.fork_tick) --owed_in_prefix_;
 }
 
@@ -89,6 +92,11 @@ bool Script::starts_tools_past_fork(const Step& reply) const {
 }
 
 const Step* Script::first_owed() const { return owed_.empty() ? nullptr : owed_.begin()->second; }
+
+const Step* Script::owed_before(const Step& step) const {
+  const auto first = answer_order_.begin();
+  return first != answer_order_.end() && first->first < step.ended ? owed_.at(first->second) : nullptr;
+}
 
 const Step* Script::find_in_suffix(const Filter& filter, const Compare& compare) const {
   const auto& steps = plan_.recording->steps;

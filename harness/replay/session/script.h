@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "harness/replay/plan.h"
@@ -42,6 +43,8 @@ class Script {
   [[nodiscard]] bool starts_tools_past_fork(const Step& reply) const;
   /// The first step that has not been done, or null.
   [[nodiscard]] const Step* first_owed() const;
+  /// The earliest call that was answered before this one when recorded, and has not been yet, or null.
+  [[nodiscard]] const Step* owed_before(const Step& step) const;
   /// A step after the fork that this call is, or null.
   [[nodiscard]] const Step* find_in_suffix(const Filter& filter, const Compare& compare) const;
   /// The step that a call which matched nothing was most likely meant to be, and how they differ.
@@ -49,8 +52,9 @@ class Script {
 
  private:
   const Plan& plan_;
-  std::list<const Step*> waiting_;   // in the order that they were made
-  std::map<int, const Step*> owed_;  // by number
+  std::list<const Step*> waiting_;                       // in the order that they were made
+  std::map<int, const Step*> owed_;                      // by number
+  std::set<std::pair<std::int64_t, int>> answer_order_;  // the tick and number of those that we answer
   int owed_in_prefix_ = 0;
 };
 

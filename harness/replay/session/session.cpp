@@ -120,6 +120,7 @@ void Session::serve(const Step& recorded) {
   ++served_;
   journal_.add_served(recorded);
   script_.done(recorded);
+  changed_.notify_all();
   change_delivered_ |= plan_.changed.contains(recorded.id);
   if (recorded.resets) world_.restore(recorded.after.folders);
   if (past_fork_ || plan_.fork_tick == Plan::never || !script_.prefix_done()) return;
@@ -128,7 +129,6 @@ void Session::serve(const Step& recorded) {
   latest_ = plan_.at_fork;
   if (!plan_.recorded_suffix) script_.close();
   past_fork_ = true;
-  changed_.notify_all();
 }
 
 void Session::commit(Step step) {

@@ -1,10 +1,12 @@
 // The one decision. Every call at every door comes here and is answered from the recording, with a
 // substitution, or live. A session follows one start of the agent: it serves the plan's prefix in whatever
-// order the agent asks, puts the environment back once the whole prefix has been served, and only then lets
-// anything else through. model_calls.cpp and tool_calls.cpp hold the two kinds of call.
+// order the agent asks and in the order that it was answered, puts the environment back once the whole prefix
+// has been served, and only then lets anything else through. model_calls.cpp and tool_calls.cpp hold the two
+// kinds of call.
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <map>
@@ -61,8 +63,8 @@ class Session final : public Harness {
           std::function<void(const Step&)> keep = {});
 
   void call_model(const std::string& route, HttpRequest request, HttpReply& reply) override;
-  ToolVerdict begin_tool(ToolRequest request) override;
-  ToolVerdict end_tool(int call, ToolValue value) override;
+  ToolVerdict begin_tool(ToolRequest request, const OnHold& on_hold) override;
+  ToolVerdict end_tool(int call, ToolValue value, const OnHold& on_hold) override;
   void declare_state(std::string state) override;
   void declare_outcome(Outcome outcome) override;
   void abort(const std::string& reason) override;
@@ -122,6 +124,10 @@ class Session final : public Harness {
   void note_blocked(const Step* tool = nullptr);
   [[nodiscard]] const Edit* edit_for(const Step& step) const;
 
+  // answer_order.cpp
+  void keep_answer_order(Lock& lock, const Step& recorded, const OnHold& on_hold);
+  bool await_earlier_answers(Lock& lock, const Step& recorded);
+
   // model_calls.cpp
   void decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply);
   const Step* take_exact(Incoming& incoming);
@@ -141,7 +147,7 @@ class Session final : public Harness {
   // tool_calls.cpp
   std::vector<Reported> serve_reported(Lock& lock, const LastTurn& turn, int conversation);
   void record_reported(const std::vector<Reported>& reported);
-  ToolVerdict begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects);
+  ToolVerdict begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects, const OnHold& on_hold);
   ToolVerdict begin_live_tool(const ToolRequest& request, const Step* enclosing);
   [[nodiscard]] std::optional<ToolValue> constant_answer(const ToolRequest& request) const;
   bool catch_up(const Step& served);
@@ -170,6 +176,9 @@ class Session final : public Harness {
   Pins pins_;
   Snapshot latest_;  // the environment as last captured or restored
   int served_ = 0;
+  bool keeps_order_ = true;
+  const Step* last_answered_ = nullptr;
+  std::chrono::steady_clock::time_point last_answered_at_;
   int unanswered_ = 0;
   bool change_delivered_ = false;
   bool instructions_differ_ = false;

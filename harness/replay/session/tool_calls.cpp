@@ -63,7 +63,7 @@ void Session::record_reported(const std::vector<Reported>& reported) {
   note_blocked();
 }
 
-ToolVerdict Session::begin_tool(ToolRequest request) {
+ToolVerdict Session::begin_tool(ToolRequest request, const OnHold& on_hold) {
   secrets_.hide(request.arguments);
   return locked([&](Lock& lock) {
     const Script::Filter filter = [&](const Step& step) {
@@ -76,7 +76,7 @@ ToolVerdict Session::begin_tool(ToolRequest request) {
     const Step* recorded =
         script_.take([&](const Step& step) { return filter(step) && step.arguments == request.arguments; });
     if (recorded == nullptr) recorded = take_similar(filter, compare);
-    if (recorded != nullptr) return begin_recorded_tool(lock, *recorded, request.effects);
+    if (recorded != nullptr) return begin_recorded_tool(lock, *recorded, request.effects, on_hold);
 
     // The fork may lie inside this call, as it does when a tool is a sub-agent: then it must start now.
     const auto encloses_fork = [&](const Step& step) { return filter(step) && step.began < plan_.fork_tick; };
@@ -90,13 +90,16 @@ ToolVerdict Session::begin_tool(ToolRequest request) {
   });
 }
 
-ToolVerdict Session::begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects) {
+ToolVerdict Session::begin_recorded_tool(Lock& lock, const Step& recorded, Effects effects,
+                                         const OnHold& on_hold) {
   await_turn(lock, recorded);
   note_blocked();
   dice_.open_call(recorded);
   const bool in_prefix = recorded.ended <= plan_.fork_tick;
   if (effects == Effects::remote || (effects == Effects::environment && in_prefix) || recorded.bypassed) {
     script_.waive_calls_inside(recorded);
+    changed_.notify_all();
+    keep_answer_order(lock, recorded, on_hold);
     owes_restore_ |= recorded.kind == StepKind::tool;
     return end_recorded_tool(recorded, nullptr);
   }
@@ -184,15 +187,16 @@ std::optional<ToolValue> Session::constant_answer(const ToolRequest& request) co
   return same == steps.end() ? std::nullopt : std::optional(value_of(*same));
 }
 
-ToolVerdict Session::end_tool(int call, ToolValue value) {
+ToolVerdict Session::end_tool(int call, ToolValue value, const OnHold& on_hold) {
   secrets_.hide(value.text);
-  return locked([&](Lock&) {
+  return locked([&](Lock& lock) {
     auto node = running_.extract(call);
     if (node.empty())
       throw bad_input(fmt::format("the agent returned from call {}, which is not running", call));
     RunningTool& tool = node.mapped();
-    if (tool.recorded != nullptr) return end_recorded_tool(*tool.recorded, &value);
-    return end_live_tool(std::move(tool.step), tool.edit, std::move(value));
+    if (tool.recorded == nullptr) return end_live_tool(std::move(tool.step), tool.edit, std::move(value));
+    keep_answer_order(lock, *tool.recorded, on_hold);
+    return end_recorded_tool(*tool.recorded, &value);
   });
 }
 

@@ -1,4 +1,5 @@
 // The conformance cases in JavaScript. agent.py has the same ones; the argument names the one to run.
+import { appendFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
 import * as elsewise from "elsewise";
@@ -63,6 +64,18 @@ const cases = {
   async concurrent() {
     const square = tool("square", async ({ n }) => await setTimeout(Math.random() * 50, n * n));
     note(await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((n) => square({ n }))));
+  },
+
+  async overtaken() {
+    let finishFirst;
+    const secondDone = new Promise((resolve) => (finishFirst = resolve));
+    const fetch = tool("fetch", async ({ n }) => void (n === 1 && (await secondDone)), { effects: "remote" });
+    const use = async (n) => {
+      await fetch({ n });
+      appendFileSync("order.txt", String(n));
+      finishFirst();
+    };
+    await Promise.all([use(1), use(2)]);
   },
 
   async nested() {

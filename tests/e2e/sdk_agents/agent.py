@@ -90,6 +90,26 @@ def concurrent():
     note(asyncio.run(main()))
 
 
+def overtaken():
+    async def main():
+        second_done = asyncio.Event()
+
+        @tool(effects="remote")
+        async def fetch(n):
+            if n == 1:
+                await second_done.wait()
+
+        async def use(n):
+            await fetch(n)
+            with open("order.txt", "a") as file:
+                file.write(str(n))
+            second_done.set()
+
+        await asyncio.gather(use(1), use(2))
+
+    asyncio.run(main())
+
+
 def nested():
     @tool
     async def inner(n):

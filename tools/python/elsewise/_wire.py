@@ -18,6 +18,7 @@ Message = dict[str, Any]
 # A prompt answer is awaited without yielding to the event loop, so that recording adds no point at which
 # tasks can overtake each other.
 _PROMPT_MS = 20
+_HELD = b" "
 _READ_BYTES = 1 << 16
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -82,8 +83,13 @@ class _Connection:
         self.socket.sendall(f"{_encode(message)}\n".encode())
 
     async def readable(self) -> None:
-        if self.poll.poll(_PROMPT_MS):
-            return
+        if not self.poll.poll(_PROMPT_MS):
+            await self._yield_until_readable()
+        if self.socket.recv(1, socket.MSG_PEEK) == _HELD:
+            self.socket.recv(1)
+            await self._yield_until_readable()
+
+    async def _yield_until_readable(self) -> None:
         import asyncio
 
         loop = asyncio.get_running_loop()
@@ -103,7 +109,7 @@ class _Connection:
                 break
         else:
             raise ConnectionError("it closed the connection")
-        answer: Message = _decode(b"".join(pieces).decode(errors="replace"))[0]
+        answer: Message = _decode(b"".join(pieces).lstrip().decode(errors="replace"))[0]
         if "stop" in answer:
             raise Stopped(f"elsewise: {answer['stop']}")
         return answer

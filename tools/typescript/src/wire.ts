@@ -52,7 +52,7 @@ export function ask(message: Message): Answer {
 export async function askAsync(message: Message): Promise<Answer> {
   const exchange = new Exchange(message, { blocking: false });
   while (!exchange.advance()) {
-    if (exchange.waitedMs < promptMs) exchange.block();
+    if (exchange.waitedMs < promptMs && !exchange.isHeld()) exchange.block();
     else await setTimeout(1);
   }
   return exchange.answer();
@@ -90,6 +90,11 @@ class Exchange {
       this.socket.destroy();
       throw new Stopped(`elsewise: the harness is gone (${(error as Error).message})`);
     }
+  }
+
+  /** Whether the harness has said that the answer waits for another call's. */
+  isHeld(): boolean {
+    return this.received[0]?.[0] === 0x20;
   }
 
   /** Pauses for a quarter of the time waited so far. */
