@@ -103,8 +103,10 @@ Copied copy_records(Store& from, Store& to, const std::vector<std::string>& ids)
 
 Copied merge(Store& from, Store& to) {
   Copier copier(from, to);
-  for (std::vector<Record> left = from.find({}); !left.empty(); left.pop_back())
-    copier.copy_with_ancestors(left.back());
+  from.reading([&] {
+    for (std::vector<Record> left = from.find({}); !left.empty(); left.pop_back())
+      copier.copy_with_ancestors(left.back());
+  });
   return copier.finish();
 }
 

@@ -125,6 +125,20 @@ std::vector<Record> Store::find(const RecordQuery& query) {
   return records;
 }
 
+void Store::reading(const std::function<void()>& work) {
+  const std::lock_guard lock(state_->mutex);
+  sqlite::Connection& db = *state_->db;
+  if (sqlite3_get_autocommit(db.handle()) == 0) return work();
+  db.run("BEGIN");
+  try {
+    work();
+  } catch (...) {
+    sqlite3_exec(db.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+  db.run("COMMIT");
+}
+
 void Store::transaction(const std::function<void()>& work) {
   const std::lock_guard lock(state_->mutex);
   sqlite::Connection& db = *state_->db;

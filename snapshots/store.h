@@ -75,6 +75,8 @@ class Store {
 
   /// Commits all that `work` writes at once, or none of it if `work` throws. May be nested.
   void transaction(const std::function<void()>& work);
+  /// Lets `work`, which only reads, see the store at one moment. Many reads are quicker so. May be nested.
+  void reading(const std::function<void()>& work);
   /// How many transactions have failed. While this stays the same, whatever was put is still there.
   [[nodiscard]] int rollbacks() const;
 

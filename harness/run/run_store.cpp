@@ -189,9 +189,12 @@ std::vector<RunInfo> list_children(Store& store, std::string_view id) {
 }
 
 Run load_run(Store& store, std::string_view name_or_id) {
-  Run run{.info = find_run(store, name_or_id)};
-  unpack_header(store, store.parts(run.info.id)[header_slot], run);
-  for (auto& [id, step] : load_steps(store, run.info, 0)) run.steps.push_back(std::move(step));
+  Run run;
+  store.reading([&] {
+    run.info = find_run(store, name_or_id);
+    unpack_header(store, store.parts(run.info.id)[header_slot], run);
+    for (auto& [id, step] : load_steps(store, run.info, 0)) run.steps.push_back(std::move(step));
+  });
   number_steps(run.steps);
   return run;
 }

@@ -51,7 +51,9 @@ std::vector<RunInfo> original_runs(Store& store) {
 }
 
 RunTable::RunTable(Store& store, const std::vector<RunInfo>& runs) : size_(runs.size()) {
-  for (; row_ < size_; ++row_) add_run(load_run(store, runs[row_].id));
+  store.reading([&] {
+    for (; row_ < size_; ++row_) add_run(load_run(store, runs[row_].id));
+  });
   add_tags(runs);
 }
 
