@@ -109,6 +109,7 @@ class Secrets::Search {
  private:
   [[nodiscard]] std::vector<std::string_view> texts(Spelling Disguise::* side) const {
     std::vector<std::string_view> all;
+    all.reserve(disguises_.size());
     for (const Disguise& disguise : disguises_) all.emplace_back((disguise.*side).text);
     return all;
   }

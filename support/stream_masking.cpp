@@ -56,8 +56,7 @@ void add_strings(JsonSpan value, std::string path, int depth, Strands& strands) 
     add_strings(member, std::string(path).append(key.raw()), depth + 1, strands);
 }
 
-void rewrite(std::string& body, const std::function<void(std::string&)>& change) {
-  change(body);
+void rewrite_strands(std::string& body, const std::function<void(std::string&)>& change) {
   if (JsonSpan::parse(body).is_object()) return;
   const std::string text = unframed(body);
   Strands strands;
@@ -78,13 +77,15 @@ void rewrite(std::string& body, const std::function<void(std::string&)>& change)
 }  // namespace
 
 bool hide_in_stream(const Secrets& secrets, std::string& body) {
-  bool found = false;
-  rewrite(body, [&](std::string& bytes) { found |= secrets.hide(bytes); });
+  bool found = secrets.hide(body);
+  rewrite_strands(body, [&](std::string& bytes) { found |= secrets.hide(bytes); });
   return found;
 }
 
+// In the opposite order, since masking can change which events of a damaged stream are readable.
 void reveal_in_stream(const Secrets& secrets, std::string& body) {
-  rewrite(body, [&](std::string& bytes) { secrets.reveal(bytes); });
+  rewrite_strands(body, [&](std::string& bytes) { secrets.reveal(bytes); });
+  secrets.reveal(body);
 }
 
 }  // namespace elsewise

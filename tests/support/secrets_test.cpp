@@ -67,6 +67,15 @@ TEST_CASE("a credential is masked across the events of a stream, however they ar
   }
 }
 
+TEST_CASE("a stream comes back whole though a mask changes how its damaged part reads") {
+  const Secrets secrets(Variables{{"API_KEY", "sk-0123456789abcdef"}, {"PASSWORD", "pa\"ss/word-12345"}});
+  const std::string stream = R"({"a":pa\"ss\/word-12345} {"b":"sk-01234"} {"b":"56789abcdef"})";
+  std::string masked = stream;
+  hide_in_stream(secrets, masked);
+  reveal_in_stream(secrets, masked);
+  CHECK(masked == stream);
+}
+
 TEST_CASE("plain words and counts are not credentials") {
   CHECK_FALSE(is_secret("MAX_TOKENS", "100"));
   CHECK_FALSE(is_secret("PATH", "/usr/bin"));
