@@ -17,7 +17,5 @@ std::optional<std::string> grader_warning(const EffectResult& result);
 
 /// "[+3.0, +21.4]".
 std::string in_points(const Interval& interval);
-/// "+12.5 points, 95% interval [+3.0, +21.4]".
-std::string points_text(const PairedEffect& effect, double level);
 
 }  // namespace elsewise

@@ -29,6 +29,12 @@ std::string coupling_text(const Coupling& coupling) {
                      percent(coupling.agreement), percent(coupling.chance_agreement));
 }
 
+std::string points_text(const PairedEffect& effect, double level) {
+  const std::string estimate =
+      effect.estimate ? fmt::format("{:+.1f} points", 100 * *effect.estimate) : "unknown";
+  return fmt::format("{}, {:g}% interval {}", estimate, 100 * level, in_points(effect.interval));
+}
+
 std::string reading(const PairedEffect& effect) {
   if (!effect.estimate) return "No pair finished, so nothing is known.";
   if (effect.interval.low > 0) return "The change helps.";
@@ -114,12 +120,6 @@ ReceiptLine missing_line(const EffectResult& result) {
 
 std::string in_points(const Interval& interval) {
   return fmt::format("[{:+.1f}, {:+.1f}]", 100 * interval.low, 100 * interval.high);
-}
-
-std::string points_text(const PairedEffect& effect, double level) {
-  const std::string estimate =
-      effect.estimate ? fmt::format("{:+.1f} points", 100 * *effect.estimate) : "unknown";
-  return fmt::format("{}, {:g}% interval {}", estimate, 100 * level, in_points(effect.interval));
 }
 
 std::optional<std::string> grader_warning(const EffectResult& result) {

@@ -60,8 +60,7 @@ void name_steps(Cause& cause, const std::vector<Pin>& pins) {
   for (const Pin& pin : std::span(pins).subspan(1)) cause.batch.push_back(pin.step);
 }
 
-}  // namespace
-
+/// What the passing ones among `trials` did at a step in place of the recorded action, the commonest first.
 std::vector<Alternative> alternatives(const Reruns& reruns, const Trials& trials, int step) {
   std::vector<std::uint64_t> actions;
   std::vector<Alternative> found;
@@ -79,6 +78,8 @@ std::vector<Alternative> alternatives(const Reruns& reruns, const Trials& trials
                     [](const Alternative& other) { return std::pair(-other.times, other.answer); });
   return found;
 }
+
+}  // namespace
 
 bool fails_less(Reruns& reruns, const Setup& setup, double rate) {
   constexpr double odds_to_go_on = 5;

@@ -28,7 +28,4 @@ struct Inquiry {
 /// Whether trials of `setup` fail far less often than `rate`: a sequential test against a third of it.
 bool fails_less(Reruns& reruns, const Setup& setup, double rate);
 
-/// What the passing ones among `trials` did at a step in place of the recorded action, the commonest first.
-std::vector<Alternative> alternatives(const Reruns& reruns, const Trials& trials, int step);
-
 }  // namespace elsewise::blame

@@ -38,9 +38,11 @@ std::string verdict_sentence(const Report& report) {
                          relations.at(static_cast<std::size_t>(diagnosis.relation)));
     case Verdict::none:
       return fmt::format(
-          "In {}, no step raises the chance of failure by {:g} points: the failure was chance, or the "
-          "grader's.",
-          run, 100 * report.options.min_effect);
+          "In {}, no step raises the chance of failure by {:g} points{}", run,
+          100 * report.options.min_effect,
+          diagnosis.curve.front().count.failure_rate() < mostly
+              ? ": the failure was chance, or the grader's."
+              : ". Yet most reruns from the start fail, so suspect the task, the prompt or the grader.");
     case Verdict::doomed:
       return fmt::format("Reruns of {} fail from the very start, so the fault is a standing one.{}", run,
                          steps.empty() ? "" : " Another answer at " + steps + " repairs it.");
