@@ -15,8 +15,6 @@ std::string call_text(const std::string& name, const std::string& arguments) {
   return name + '\x1f' + (json ? canonical(json) : arguments) + '\x1f';
 }
 
-std::uint64_t hash(const std::string& text) { return sha256(without_volatile(text)).prefix(); }
-
 bool are_identical(const Step& a, const Step& b) {
   const auto content = [](const Step& step) {
     return std::tie(step.kind, step.name, step.arguments, step.result, step.is_error, step.reply.text,
@@ -36,9 +34,15 @@ bool hold_the_same(Store& store, const Snapshot& a, const Snapshot& b) {
 
 }  // namespace
 
-std::uint64_t call_hash(const Step& step) { return hash(call_text(step.name, step.arguments)); }
+std::uint64_t StepHasher::hash(const std::string& text) {
+  const auto [entry, is_new] = known_.try_emplace(sha256(text).prefix());
+  if (is_new) entry->second = sha256(without_volatile(text)).prefix();
+  return entry->second;
+}
 
-std::uint64_t action_hash(const Step& step) {
+std::uint64_t StepHasher::call(const Step& step) { return hash(call_text(step.name, step.arguments)); }
+
+std::uint64_t StepHasher::action(const Step& step) {
   const std::string result = (step.is_error ? "error\x1f" : "") + step.result;
   if (step.kind == StepKind::tool) return hash(call_text(step.name, step.arguments) + result);
   std::string calls;

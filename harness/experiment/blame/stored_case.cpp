@@ -4,7 +4,6 @@
 #include <ranges>
 #include <set>
 
-#include "harness/experiment/blame/likeness.h"
 #include "harness/experiment/blame/reruns.h"
 #include "harness/experiment/change.h"
 #include "harness/experiment/imported.h"
@@ -68,7 +67,7 @@ StoredCase::StoredCase(Lab& lab, const Subject& subject, const std::vector<Guess
     const bool is_model = step.kind == StepKind::model;
     numbered_.push_back(&step);
     addresses_[address] = step.number;
-    steps_.push_back({.move = {step.number, call_hash(step), action_hash(step)},
+    steps_.push_back({.move = {step.number, hasher_.call(step), hasher_.action(step)},
                       .is_model = is_model,
                       .model_calls = is_model ? 1 : 0,
                       .ends_batch = forks_cleanly(lab.store(), run, step.number)});
@@ -104,7 +103,7 @@ void StoredCase::add_guesses(const std::vector<Guess>& guesses) {
 std::vector<Pin> StoredCase::results_in(const Run& passing) {
   std::map<std::uint64_t, std::vector<const Step*>> theirs;
   for (const Step& step : passing.steps) {
-    if (step.kind == StepKind::tool && step.has_result) theirs[call_hash(step)].push_back(&step);
+    if (step.kind == StepKind::tool && step.has_result) theirs[hasher_.call(step)].push_back(&step);
   }
   std::vector<Pin> pins;
   std::map<std::uint64_t, std::size_t> times;
@@ -112,7 +111,7 @@ std::vector<Pin> StoredCase::results_in(const Run& passing) {
     const auto same_call = theirs.find(own.move.call);
     if (own.is_model || same_call == theirs.end()) continue;
     const Step& other = *same_call->second[std::min(times[own.move.call]++, same_call->second.size() - 1)];
-    if (action_hash(other) != own.move.action)
+    if (hasher_.action(other) != own.move.action)
       pins.push_back({own.move.step, remember(Origin{passing.info.id, other.number})});
   }
   return pins;
@@ -132,7 +131,7 @@ std::vector<std::vector<Pin>> StoredCase::candidates() {
     std::vector<Pin> pins = results_in(load_run(lab_.store(), info.id));
     std::vector<std::pair<int, std::uint64_t>> actions;
     actions.reserve(pins.size());
-    for (const Pin& pin : pins) actions.emplace_back(pin.step, action_hash(pinned(pin)));
+    for (const Pin& pin : pins) actions.emplace_back(pin.step, hasher_.action(pinned(pin)));
     if (seen.insert(actions).second) sets.push_back(std::move(pins));
     if (sets.size() == most_sets) break;
   }
@@ -194,8 +193,8 @@ Result StoredCase::read(const Run& trial, int keep) {
   each_addressed(trial, [&](const Step& step, const std::string& address) {
     if (step.number <= keep) return;
     const auto own = addresses_.find(address);
-    result.moves.push_back({own == addresses_.end() ? 0 : own->second, call_hash(step), action_hash(step),
-                            remember(Origin{info.id, step.number})});
+    result.moves.push_back({own == addresses_.end() ? 0 : own->second, hasher_.call(step),
+                            hasher_.action(step), remember(Origin{info.id, step.number})});
   });
   return result;
 }

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "harness/experiment/blame/case.h"
+#include "harness/experiment/blame/likeness.h"
 #include "harness/experiment/lab.h"
 
 namespace elsewise::blame {
@@ -56,6 +57,7 @@ class StoredCase : public Case {
   const Subject& subject_;
   int jobs_;
   std::function<void()> on_trial_;
+  StepHasher hasher_;
   std::vector<const Step*> numbered_;
   std::vector<RecordedStep> steps_;
   std::map<std::string, int> addresses_;  // step numbers by selector
