@@ -25,6 +25,7 @@ MISTAKES = [
     (GOOD + "prompt: '@absent.txt'\n", 8, "absent.txt"),
     (GOOD + "state: ../up\n", 8, "inside the workspace"),
     (GOOD + "tags: [a\nseed: 1", 9, "not YAML"),
+    ('{"run": "bill",\n "expect": {"called": "pay"}},', 2, "a stray comma"),
     (GOOD + "matrix: {model: []}", 8, "empty"),
     (GOOD + "seed:\u00a01\ntags: a", 9, "no-break"),
     (GOOD + "also: &loop [*loop]", 8, "nests too deeply"),

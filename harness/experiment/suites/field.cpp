@@ -1,11 +1,13 @@
 #include "harness/experiment/suites/field.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <sstream>
 
 #include "support/number.h"
 #include "support/text.h"
@@ -22,6 +24,36 @@ Number parsed(const Field& field, Number low, Number high, const char* noun) {
   if (const auto value = number_in<Number>(text); value >= low && value <= high) return *value;
   throw field.mistake(fmt::format("'{}' takes a {} from {} to {}, not '{}'", field.key(), noun, low, high,
                                   excerpt(text, 40)));
+}
+
+/// At a comma outside any document the library finds one empty document after another, without end.
+class StallGuard final : public YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark /*mark*/, Anchor /*anchor*/) override {}
+  void OnAlias(Mark /*mark*/, Anchor /*anchor*/) override {}
+  void OnScalar(Mark /*mark*/, Text /*tag*/, Anchor /*anchor*/, Text /*value*/) override {}
+  void OnSequenceStart(Mark /*mark*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark /*mark*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> documents_in(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (StallGuard guard; parser.HandleNextDocument(guard);) {
+  }
+  return YAML::LoadAll(text);
 }
 
 }  // namespace
@@ -77,7 +109,7 @@ std::vector<Field> Field::read_documents(const fs::path& file) {
   try {
     FieldReader reader(file);
     std::vector<Field> documents;
-    for (const YAML::Node& node : YAML::LoadAll(text)) {
+    for (const YAML::Node& node : documents_in(text)) {
       if (!node.IsNull()) documents.push_back(reader.read(node, "", node.Mark().line + 1, 0));
     }
     return documents;
