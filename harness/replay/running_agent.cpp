@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <algorithm>
 #include <array>
 
 #include "harness/doors/line_reader.h"
@@ -127,14 +126,9 @@ void RunningAgent::consider_offer(Session& session) {
   Descriptor line(::accept4(warm_listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   warm_listener_ = {};
   offered_ = true;
-  std::vector<int> family = process_->family();
-  std::vector<ScratchUse> scratch = room_.site().sandbox->scratch_use(family.back());
-  // A file that is there already could be changed without any count showing it.
-  if (session.has_begun() ||
-      std::ranges::any_of(scratch, [](const ScratchUse& use) { return use.blocks != 0; }))
-    return;
-  warm_ = Warm{std::move(line), room_.capture(), ::lseek(input_.get(), 0, SEEK_CUR), std::move(family),
-               std::move(scratch)};
+  Leftovers leftovers(process_->family().back(), room_.site().sandbox->disposable_folders());
+  if (session.has_begun() || !leftovers.can_tell()) return;
+  warm_ = Warm{std::move(line), room_.capture(), ::lseek(input_.get(), 0, SEEK_CUR), std::move(leftovers)};
   write_all(warm_->line.get(), "run\n");
 }
 
@@ -160,10 +154,7 @@ std::optional<int> RunningAgent::wait_for(std::chrono::milliseconds time, Sessio
   return status;
 }
 
-bool RunningAgent::can_run_again() const {
-  return warm_ && warm_->waiting && process_->family() == warm_->family &&
-         room_.site().sandbox->scratch_use(warm_->family.back()) == warm_->scratch;
-}
+bool RunningAgent::can_run_again() const { return warm_ && warm_->waiting && !warm_->leftovers.any(); }
 
 void RunningAgent::run_again() {
   room_.set_up(setting_, warm_->folders);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "harness/doors/server.h"
+#include "harness/replay/agent/leftovers.h"
 #include "harness/replay/room.h"
 #include "harness/replay/session/session.h"
 
@@ -54,8 +55,7 @@ class RunningAgent {
     Descriptor line;
     std::vector<Hash> folders;  // as its start-up left them
     off_t input_offset = 0;
-    std::vector<int> family;
-    std::vector<ScratchUse> scratch;
+    Leftovers leftovers;
     bool waiting = false;
   };
 

@@ -27,6 +27,7 @@ AGENT = """
     elsewise.start(main, reentrant={reentrant})
 """
 LEAVES_A_FILE = "assert not os.path.exists(os.path.expanduser('~/x')); open(os.path.expanduser('~/x'), 'w')"
+LEAVES_A_PROCESS = "subprocess.Popen(['sleep', '60'])"
 
 
 def trials(rig, *options):
@@ -57,7 +58,7 @@ def test_the_agent_is_started_once(rig, reentrant):
     assert len({outcome["score"] for outcome in trials(rig, "--no-shortcuts")}) > 1
 
 
-@pytest.mark.parametrize("more, restarts", [("import late", 0), (LEAVES_A_FILE, 4)])
+@pytest.mark.parametrize("more, restarts", [("import late", 0), (LEAVES_A_FILE, 4), (LEAVES_A_PROCESS, 4)])
 def test_restarts_are_counted_and_compiling_a_module_causes_none(rig, tmp_path, more, restarts):
     (tmp_path / "home" / "late.py").touch()
     rig.cli.env["PYTHONPATH"] += f":{tmp_path / 'home'}"

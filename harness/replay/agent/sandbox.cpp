@@ -1,8 +1,5 @@
 #include "harness/replay/agent/sandbox.h"
 
-#include <sys/statvfs.h>
-#include <sys/vfs.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -136,19 +133,11 @@ std::string Sandbox::objection() const {
   }
 }
 
-std::vector<ScratchUse> Sandbox::scratch_use(int pid) const {
+std::vector<fs::path> Sandbox::disposable_folders() const {
   // Every overlay keeps its changes where the home folder's does.
-  std::vector<std::string> folders = {"/", "/dev", home_, home_ / ".cache"};
+  std::vector<fs::path> folders = {"/", "/dev", home_, home_ / ".cache"};
   folders.insert(folders.end(), scratch_folders.begin(), scratch_folders.end());
-  std::vector<ScratchUse> uses;
-  for (const std::string& folder : folders) {
-    struct statfs system{};
-    const bool is_scratch =
-        ::statfs(("/proc/" + std::to_string(pid) + "/root" + folder).c_str(), &system) == 0 &&
-        (system.f_flags & ST_RDONLY) == 0;
-    if (is_scratch) uses.push_back({system.f_blocks - system.f_bfree, system.f_files - system.f_ffree});
-  }
-  return uses;
+  return folders;
 }
 
 ProcessSpec Sandbox::wrap(ProcessSpec spec, const std::vector<Mount>& mounts,

@@ -3,7 +3,6 @@
 // stop a connection to a Unix socket, so the host's sockets are covered one by one.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -15,14 +14,6 @@ struct Mount {
   fs::path source;
   fs::path target;
   bool writable = false;
-};
-
-/// How much of a disposable file system is in use.
-struct ScratchUse {
-  std::uint64_t blocks = 0;
-  std::uint64_t files = 0;
-
-  bool operator==(const ScratchUse&) const = default;
 };
 
 /// True if a program's output has an error that only a sandbox is likely to have caused.
@@ -38,8 +29,8 @@ class Sandbox {
   [[nodiscard]] ProcessSpec wrap(ProcessSpec spec, const std::vector<Mount>& mounts,
                                  const std::vector<std::string>& mentioned) const;
 
-  /// For each disposable file system of the sandbox that this process is in.
-  [[nodiscard]] std::vector<ScratchUse> scratch_use(int pid) const;
+  /// The folders of a sandbox that may be on a disposable file system.
+  [[nodiscard]] std::vector<fs::path> disposable_folders() const;
 
  private:
   /// What bubblewrap says against starting a shell, or nothing.
