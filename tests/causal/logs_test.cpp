@@ -1,14 +1,11 @@
 #include <boost/math/distributions/binomial.hpp>
-#include <nlohmann/json.hpp>
 #include <random>
 
-#include "harness/causal/logs/e_value.h"
 #include "harness/causal/logs/inference.h"
 #include "harness/causal/models/cross_fit.h"
 #include "harness/causal/models/design.h"
 #include "harness/causal/models/folds.h"
 #include "harness/causal/table/rows.h"
-#include "support/files.h"
 #include "tests/fixtures.h"
 
 namespace elsewise {
@@ -54,7 +51,10 @@ TEST_CASE("folds keep clusters whole and share out the treated") {
   CHECK(treated == Values(4, 6));
 }
 
-TEST_CASE("the ensemble finds a curve and a product") {
+/// The root mean square error of out-of-fold predictions, with three covariates and noise all uniform on [-1,
+/// 1].
+template <class Truth>
+double ensemble_error(Truth truth_at, double noise) {
   std::mt19937_64 random(1);
   const auto uniform = [&] { return static_cast<double>(random() % 2001) / 1000 - 1; };
   std::vector<Column> columns = {{"a"}, {"b"}, {"c"}};
@@ -62,14 +62,25 @@ TEST_CASE("the ensemble finds a curve and a product") {
   Values target;
   for (int row = 0; row < 1500; ++row) {
     for (Column& column : columns) column.values.push_back(uniform());
-    truth.push_back(std::abs(columns[0].values[row]) + columns[1].values[row] * columns[2].values[row]);
-    target.push_back(truth.back() + uniform());
+    truth.push_back(truth_at(columns[0].values[row], columns[1].values[row], columns[2].values[row]));
+    target.push_back(truth.back() + noise * uniform());
   }
   const Table table(columns);
   const Values predicted = CrossFit{table, clusters_of(table, ""), {}, {}}.predict(table.names(), target);
   double squares = 0;
   for (Row row = 0; row < table.size(); ++row) squares += std::pow(predicted[row] - truth[row], 2);
-  CHECK(std::sqrt(squares / table.size()) < 0.1);  // a line would leave 0.44
+  return std::sqrt(squares / table.size());
+}
+
+TEST_CASE("the ensemble finds a curve and a product") {
+  const auto truth = [](double a, double b, double c) { return std::abs(a) + b * c; };
+  CHECK(ensemble_error(truth, 1) < 0.1);  // a line would leave 0.44
+}
+
+TEST_CASE("the ensemble grows as close to a product of three as the noise allows") {
+  const auto truth = [](double a, double b, double c) { return 5 * a * b * c; };
+  CHECK(ensemble_error(truth, 1) < 0.3);  // curves and products of two would leave 0.96
+  CHECK(ensemble_error(truth, 0.01) < 0.1);
 }
 
 TEST_CASE("the score interval covers where a cell of ten carries most of the weight") {
@@ -86,26 +97,6 @@ TEST_CASE("the score interval covers where a cell of ten carries most of the wei
     CAPTURE(sparse_rate);
     CHECK(coverage > 0.94);
   }
-}
-
-TEST_CASE("the reference E-values are met") {
-  const auto path = testing::shared_path("tables/expected.json");
-  if (!path) return;
-  const auto reference = nlohmann::json::parse(read_file(*path));
-  int met = 0;
-  for (const auto& entry : reference["cases"]) {
-    const auto input = entry.value("input", nlohmann::json::object());
-    const auto ends = input.value("interval", Values{0, 0});
-    std::optional<EValue> got;
-    if (input.contains("risk_ratio")) got = e_value_of_risk_ratio(input["risk_ratio"], {ends[0], ends[1]});
-    if (input.contains("odds_ratio")) got = e_value_of_odds_ratio(input["odds_ratio"], {ends[0], ends[1]});
-    if (input.contains("se")) got = e_value_of_difference(input["standardized_difference"], input["se"]);
-    if (!got) continue;
-    CHECK(got->point == doctest::Approx(entry["expected"]["point"].get<double>()).epsilon(1e-7));
-    CHECK(got->limit == doctest::Approx(entry["expected"]["limit"].get<double>()).epsilon(1e-7));
-    ++met;
-  }
-  CHECK(met == 5);
 }
 
 }  // namespace

@@ -303,6 +303,31 @@ def test_what_nobody_declared_is_unresolved(estimate):
     assert declared["effect"]["status"] == "identified under assumptions"
 
 
+def test_a_confounder_that_is_a_product_of_three_is_taken_out(estimate):
+    rng = np.random.default_rng(0)
+    a, b, c, noise = rng.normal(size=(4, 3000))
+    t = rng.random(3000) < sigmoid(np.tanh(a * b * c))
+    result = estimate(dict(a=a, b=b, c=c, t=t, y=2 * a * b * c + t + noise), "--adjust a,b,c")
+    assert result["naive"] > 1.5
+    assert result["estimate"] == approx(1, abs=0.12)
+    assert result["se"] < 0.06
+
+
+def test_the_interval_reaches_to_where_the_models_were_still_moving(estimate):
+    """No effect, and a confounder with a slanting edge that splines and trees follow poorly."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(4, 3000))
+    hard = x[:3].sum(axis=0) > 0
+    t = rng.random(3000) < np.where(hard, 0.75, 0.25)
+    log = dict(zip("abcd", x, strict=True), t=t, y=2 * hard + rng.normal(size=3000))
+    result = estimate(log, "--adjust a,b,c,d")
+    assert not covers(result["normal_interval"], 0)
+    assert covers(result["interval"], 0)
+    assert result["interval"][0] == approx(result["normal_interval"][0] + result["remainder"], abs=0.01)
+    assert result["sensitivity"]["e_value"]["limit"] == 1
+    assert estimate(confounded(), "--adjust x,kind")["remainder"] == approx(0, abs=0.03)
+
+
 def test_a_data_frame_gives_what_the_command_does(estimate, monkeypatch):
     monkeypatch.setenv("ELSEWISE_BINARY", str(BINARY))
     frame = pd.DataFrame(confounded(300))

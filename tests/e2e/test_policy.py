@@ -5,8 +5,10 @@ import json
 import random
 from collections import Counter
 
+import elsewise
+import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import BINARY, ROOT
 from pytest import approx
 
 # p is the chance of the action taken. The right reward model is m0 and m1; high1 is 5 points too high.
@@ -53,6 +55,24 @@ def test_right_probabilities_correct_a_wrong_reward_model(tickets):
     assert result["ess"] == approx(36)
     assert result["logged"]["estimate"] == approx(0.65)
     assert result["warnings"] == []
+
+
+def test_a_data_frame_gives_what_the_command_does(cli, tickets, monkeypatch):
+    monkeypatch.setenv("ELSEWISE_BINARY", str(BINARY))
+    printed = tickets("--always assistant --probability p --reward-model assistant=high1").json
+    path = cli.workspace / "tickets.csv"
+    frame = pd.read_csv(path)
+    question = dict(count="n", action="agent", reward="resolved", probability="p")
+    for table in (frame, path):
+        assert (
+            elsewise.policy(table, **question, always="assistant", reward_model=dict(assistant="high1"))
+            == printed
+        )
+    assert elsewise.policy(frame, **question, uniform=True)["methods"]["ips"]["estimate"] == approx(0.65)
+    with pytest.raises(elsewise.Refused, match="human"):
+        elsewise.policy(frame, **question, always="human")
+    with pytest.raises(ValueError, match="Did you mean 'risk'"):
+        elsewise.policy(frame, **question, uniform=True, adjust=["rsik"])
 
 
 def test_a_right_reward_model_corrects_wrong_probabilities(tickets):
@@ -158,7 +178,9 @@ def test_a_learned_policy_finds_the_better_action_in_each_region(cli):
     assert sum(right) / len(right) > 0.9
     assert result["n"] == sum(choice["held_out"] for choice in choices) == 2000
     assert covers(result.json, 0.4 + 0.4 * sum(right) / len(right))
-    assert cli("policy", "log.csv", *LEARN, "-o", "log.csv", status=2)["error"].endswith("overwrite the log")
+    assert cli("policy", "log.csv", *LEARN, "-o", "log.csv", status=2)["error"].endswith(
+        "write over the table"
+    )
 
 
 def test_a_policy_learned_from_noise_earns_nothing(cli):

@@ -52,17 +52,16 @@ def compare(rows: int, folder: Path, peer_environment: Path) -> None:
     print(f"{rows} rows, true effect {truth:+.4f}")
     question = ["--treatment", "verifier", "--outcome", "success", "--adjust", agent_log.COVARIATES]
     ours = measure(BINARY, "estimate", log, "--json", *question)
+    scored = json.loads(measure(BINARY, "estimate", log, "--json", *question, "--scores", scores).output)
+    fitted = np.loadtxt(scores, delimiter=",", skiprows=1, usecols=(1, 3, 4)).T
+    show("elsewise", ours, f"bias {bias(rows, fitted, scored['overlap']['propensity_bound']):+.5f}")
     if rows > MOST_ROWS_FOR_PEER:
-        return show("elsewise", ours, "")
+        return
 
     preset = "small" if rows < 200_000 else "large"
     theirs = measure(
         peer_python(peer_environment), Path(__file__).with_name("peer_dml.py"), log, preset, predictions
     )
-    scored = json.loads(measure(BINARY, "estimate", log, "--json", *question, "--scores", scores).output)
-    bound = scored["overlap"]["propensity_bound"]
-    fitted = np.loadtxt(scores, delimiter=",", skiprows=1, usecols=(1, 3, 4)).T
-    show("elsewise", ours, f"bias {bias(rows, fitted, bound):+.5f}")
     show("DoubleML", theirs, f"bias {bias(rows, np.load(predictions), 0.01):+.5f}")
     speed, cpu_speed = theirs.seconds / ours.seconds, theirs.cpu_seconds / ours.cpu_seconds
     memory = ours.memory_mb / theirs.memory_mb

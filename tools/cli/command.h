@@ -24,6 +24,11 @@ struct Option {
   bool repeats = false;
 };
 
+inline std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 /// What was typed, by an option's long name ("--pairs") or a positional's name ("RUN"). A value of the
 /// wrong type or out of range is an error that names the option.
 class Arguments {

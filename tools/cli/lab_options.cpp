@@ -27,11 +27,6 @@ std::shared_ptr<Executor> read_executor(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::vector<Option> rerun_options() {
   return {
       {"--grade", "CMD",

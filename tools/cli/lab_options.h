@@ -10,8 +10,6 @@
 
 namespace elsewise {
 
-std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
-
 /// How the agent is started again: --grade, --no-sandbox, --timeout and the like.
 std::vector<Option> rerun_options();
 /// What live trials may reach and spend: --upstream, --open-host, --budget and the like.

@@ -10,6 +10,13 @@
 #include "support/text.h"
 
 namespace elsewise {
+namespace {
+
+fs::path table_path(const Arguments& arguments) {
+  return arguments.text("TABLE").value_or(arguments.store_path());
+}
+
+}  // namespace
 
 std::vector<Option> table_options() {
   return {
@@ -27,7 +34,7 @@ std::vector<Option> table_options() {
 }
 
 std::optional<RunTable> runs_from(const Arguments& arguments) {
-  const fs::path path = arguments.text("TABLE").value_or(arguments.store_path());
+  const fs::path path = table_path(arguments);
   if (arguments.has("TABLE") && !is_store_file(path)) return std::nullopt;
   if (!fs::exists(path)) throw bad_input("no TABLE was given, and there is no store at " + path.string());
   Store store(path, Store::Open::existing);
@@ -50,10 +57,21 @@ Terms terms_from(const Arguments& arguments, const std::string& option, const Ta
   return split_terms(table, arguments.texts(option));
 }
 
+double level_from(const Arguments& arguments) {
+  return arguments.number("--level", 0.5, 0.9999).value_or(0.95);
+}
+
+std::optional<std::string> output_from(const Arguments& arguments, const std::string& option) {
+  auto path = arguments.text(option);
+  if (std::error_code absent; path && fs::equivalent(*path, table_path(arguments), absent))
+    throw bad_input(option + " would write over the table", "Name another file.");
+  return path;
+}
+
 std::vector<Option> fitting_options() {
   return {
       {"--learner", "NAME", "ensemble (a GLM, then boosted trees on what it misses), boosted or glm"},
-      {"--folds", "N", "Folds for cross-fitting (default 4)"},
+      {"--folds", "N", "Folds for cross-fitting (default 4, or 2 from 400,000 rows)"},
       {"--ordered-folds", "", "Deal rows into folds in turn, to match another tool's answer"},
       {"--repeats", "N", "Average the models over this many random splits (default 1)"},
       {"--seed", "S", "Fixes the splits (default 0)"},
@@ -61,12 +79,12 @@ std::vector<Option> fitting_options() {
   };
 }
 
-Fitting fitting_from(const Arguments& arguments) {
+Fitting fitting_from(const Arguments& arguments, const Table& table) {
   Fitting fitting{.ordered_folds = arguments.has("--ordered-folds")};
   if (const auto learner = choice_from(arguments, "--learner", {"ensemble", "boosted", "glm"})) {
     fitting.learner = static_cast<Learner>(*learner);
   }
-  fitting.folds = arguments.integer("--folds", 2, 100).value_or(fitting.folds);
+  fitting.folds = arguments.integer("--folds", 2, 100).value_or(default_folds(table.size()));
   fitting.repeats = arguments.integer("--repeats", 1, 100).value_or(fitting.repeats);
   fitting.seed = arguments.seed().value_or(fitting.seed);
   fitting.threads = arguments.integer("--jobs", 1, 1024).value_or(fitting.threads);
@@ -82,12 +100,6 @@ std::optional<std::size_t> choice_from(const Arguments& arguments, const std::st
     throw bad_input(fmt::format("{} cannot be '{}'", option, *typed), suggest(*typed, choices));
   }
   return found - choices.begin();
-}
-
-std::vector<Option> joined(const std::vector<std::vector<Option>>& lists) {
-  std::vector<Option> options;
-  for (const auto& list : lists) options.insert(options.end(), list.begin(), list.end());
-  return options;
 }
 
 }  // namespace elsewise

@@ -22,14 +22,16 @@ inline Table table_from(const Arguments& arguments) { return table_from(argument
 /// The terms that an option such as --adjust lists.
 Terms terms_from(const Arguments& arguments, const std::string& option, const Table& table);
 
+double level_from(const Arguments& arguments);
+/// The file that an option names for writing; bad input if that is the table.
+std::optional<std::string> output_from(const Arguments& arguments, const std::string& option);
+
 /// --learner, --folds, --ordered-folds, --repeats, --seed and --jobs.
 std::vector<Option> fitting_options();
-Fitting fitting_from(const Arguments& arguments);
+Fitting fitting_from(const Arguments& arguments, const Table& table);
 
 /// The place in `choices` of an option's value, if it was given.
 std::optional<std::size_t> choice_from(const Arguments& arguments, const std::string& option,
                                        const std::vector<std::string>& choices);
-
-std::vector<Option> joined(const std::vector<std::vector<Option>>& lists);
 
 }  // namespace elsewise

@@ -62,10 +62,6 @@ std::optional<Effect> adjusted_effect(const Table& table, const Question& questi
   }
 }
 
-Json interval_json(const std::optional<Interval>& interval) {
-  return interval ? Json{interval->low, interval->high} : Json();
-}
-
 }  // namespace
 
 ConfoundedLog::ConfoundedLog(const Table& log, const Question& asked, const Terms& helpers)
@@ -141,16 +137,17 @@ Json hidden_json(const ConfoundedLog& log, const HiddenAnswer& answer) {
   const auto& effect = answer.effect;
   Json json = {{"estimate", effect ? Json(effect->estimate) : Json()},
                {"se", effect ? Json(effect->se) : Json()},
-               {"interval", effect ? interval_json(effect->interval) : Json()},
+               {"interval", effect ? Json(effect->interval) : Json()},
                {"naive", log.naive},
                {"adjusted", nullptr},
                {"n", log.table.size()},
                {"description", answer.method},
                {"level", log.question.level},
-               {"missing", {{"outcomes", log.missing()}, {"interval", interval_json(answer.with_missing)}}}};
+               {"missing",
+                {{"outcomes", log.missing()},
+                 {"interval", answer.with_missing ? Json(*answer.with_missing) : Json()}}}};
   if (log.adjusted) {
-    json["adjusted"] = {{"estimate", log.adjusted->estimate},
-                        {"interval", interval_json(log.adjusted->interval)}};
+    json["adjusted"] = {{"estimate", log.adjusted->estimate}, {"interval", log.adjusted->interval}};
   }
   if (!effect) json.update({{"error", answer.refusal}, {"remedy", answer.remedy}, {"refused", true}});
   return json;

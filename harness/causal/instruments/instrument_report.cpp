@@ -8,15 +8,8 @@
 namespace elsewise {
 namespace {
 
-/// An end that is infinite becomes null.
-Json set_json(const std::vector<Interval>& set) {
-  Json json = Json::array();
-  for (const Interval& piece : set) json.push_back({piece.low, piece.high});
-  return json;
-}
-
 Json anderson_rubin_json(const AndersonRubin& test) {
-  return {{"set", set_json(test.set)}, {"p_at_zero", test.p_at_zero}, {"first_stage_f", test.first_stage_f}};
+  return {{"set", test.set}, {"p_at_zero", test.p_at_zero}, {"first_stage_f", test.first_stage_f}};
 }
 
 Json compliance_json(const std::optional<Compliance>& compliance) {
@@ -97,8 +90,7 @@ Json instrument_json(const InstrumentEstimate& result) {
                  {"classical", anderson_rubin_json(fit.classical)}}},
                {"receipt", receipt_json(receipt_of(result))}});
   if (const auto average = average_effect(result)) {
-    json["ate_bounds"] = {{"bounds", {average->bounds.low, average->bounds.high}},
-                          {"interval", {average->interval.low, average->interval.high}}};
+    json["ate_bounds"] = {{"bounds", average->bounds}, {"interval", average->interval}};
   }
   return json;
 }

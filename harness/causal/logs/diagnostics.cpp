@@ -42,7 +42,7 @@ Balance balance_in(const Design& design, std::size_t feature, const std::array<R
 
 Overlap overlap_of(const Fit& fit) {
   const auto [lowest, highest] = std::ranges::minmax(fit.propensities);
-  Overlap overlap{.propensities = {lowest, highest}, .weights = {HUGE_VAL, 0}};
+  Overlap overlap{.propensities = {lowest, highest}, .weights = empty_interval};
   const Study& study = fit.study;
   for (const std::size_t arm : both_arms) {
     const Rows rows = study.rows_in(arm);
@@ -53,7 +53,7 @@ Overlap overlap_of(const Fit& fit) {
       const auto bin = static_cast<std::size_t>(fit.propensities[row] * ArmOverlap::bins);
       ++overlap.arms[arm].histogram[std::min(bin, ArmOverlap::bins - 1)];
       const double weight = fit.weights.values[row] * scale;
-      overlap.weights = {std::min(overlap.weights.low, weight), std::max(overlap.weights.high, weight)};
+      overlap.weights.include(weight);
       overlap.mean_weight += weight / study.size();
     }
   }

@@ -17,10 +17,6 @@ EValue e_value_of_risk_ratio(double ratio, Interval interval) {
   return {e_value(ratio), e_value(std::clamp(1.0, interval.low, interval.high))};
 }
 
-EValue e_value_of_odds_ratio(double ratio, Interval interval) {
-  return e_value_of_risk_ratio(std::sqrt(ratio), {std::sqrt(interval.low), std::sqrt(interval.high)});
-}
-
 EValue e_value_of_difference(double difference, double se) {
   const double log_ratio = 0.91 * difference;
   return e_value_of_risk_ratio(std::exp(log_ratio),

@@ -12,8 +12,6 @@ struct EValue {
 };
 
 EValue e_value_of_risk_ratio(double ratio, Interval interval);
-/// For an outcome that is not rare.
-EValue e_value_of_odds_ratio(double ratio, Interval interval);
 /// For a difference in standard deviations of the outcome; an approximation, with a 95% limit.
 EValue e_value_of_difference(double difference, double se);
 

@@ -42,6 +42,16 @@ class Summary {
     return spread;
   }
 
+  /// What the models have not learnt cannot be seen, but the way they were moving can. The trees find only a
+  /// part of what the GLM leaves, so the rest is put at a multiple of their effect on the estimate.
+  [[nodiscard]] double remainder() const {
+    constexpr double unlearnt_for_each_learnt = 3;
+    if (fit_.scores.last_step.empty()) return 0;
+    double moved = 0;
+    for (const Row row : rows_) moved += fit_.scores.last_step[row];
+    return unlearnt_for_each_learnt * moved / whole_.presence;
+  }
+
   /// The effective number of independent units in each arm.
   [[nodiscard]] std::array<double, 2> effective_units() const {
     std::array<Values, 2> weights = {Values(study_.clusters.size()), Values(study_.clusters.size())};
@@ -177,6 +187,8 @@ Effect effect_on(const Fit& fit, const Rows& rows, double level) {
   if (study.strata && !clips && !study.cluster.empty() && study.binary) {
     effect.interval = hull(effect.interval, interval_for_rates(summary.cells(), effect.estimate, level));
   }
+  effect.remainder = summary.remainder();
+  (effect.remainder < 0 ? effect.interval.low : effect.interval.high) += effect.remainder;
   if (study.binary)
     effect.interval = {std::clamp(effect.interval.low, -1.0, 1.0),
                        std::clamp(effect.interval.high, -1.0, 1.0)};

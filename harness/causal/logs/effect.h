@@ -13,6 +13,8 @@ struct Effect {
   double se = 0;
   Interval interval;  // wider than the normal one where cells are sparse, or weights or clusters few
   Interval normal_interval;
+  /// How far better models might yet move the estimate. `interval` reaches that much further to that side.
+  double remainder = 0;
   std::array<double, 2> means{};
   std::array<std::size_t, 2> rows{};
   std::optional<double> se_stacked;    // for weighting, allowing for the fit of the propensities

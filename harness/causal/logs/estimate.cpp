@@ -50,11 +50,10 @@ void bound_missing(LogEstimate& result, const Table& table) {
   const Study& study = result.fit.study;
   const Values& outcomes = table.column(outcome_column).values;
   const Values& arms = table.column(arm_column).values;
-  missing.range = study.binary ? Interval{0, 1} : Interval{HUGE_VAL, -HUGE_VAL};
+  missing.range = study.binary ? Interval{0, 1} : empty_interval;
   for (Row row = 0; row < table.size(); ++row) {
     missing.outcomes[arms[row] == 1] += is_missing(outcomes[row]);
-    missing.range = {std::fmin(missing.range.low, outcomes[row]),
-                     std::fmax(missing.range.high, outcomes[row])};
+    missing.range.include(outcomes[row]);
   }
   const bool refit = missing.rows() > missing.treatments;
   const Effect low = refit ? effect_at_worst(table, study.question, missing.range, false) : result.effect;
@@ -114,21 +113,28 @@ std::vector<Segment> segments_of(const Fit& fit) {
   return segments;
 }
 
-std::optional<EValue> e_value_of(const Study& study, const Effect& effect) {
-  EValue value;
+/// With the treated arm's mean moved by `shift`.
+std::optional<EValue> e_value_at(const Study& study, const Effect& effect, double shift) {
+  const double reach = normal_reach(study.question.level);
   if (study.binary) {
-    if (!effect.log_ratio_se) return std::nullopt;
-    const double ratio = effect.means[treated_arm] / effect.means[control_arm];
-    const double factor = std::exp(normal_reach(study.question.level) * *effect.log_ratio_se);
-    value = e_value_of_risk_ratio(ratio, {ratio / factor, ratio * factor});
-  } else {
-    Cell all;
-    for (const double outcome : study.outcome()) all.add(outcome);
-    const double deviation = std::sqrt(all.squares / (all.rows - 1));
-    if (deviation == 0) return std::nullopt;
-    value = e_value_of_difference(effect.estimate / deviation, effect.se / deviation);
+    const double ratio = (effect.means[treated_arm] + shift) / effect.means[control_arm];
+    if (!effect.log_ratio_se || ratio <= 0) return std::nullopt;
+    const double factor = std::exp(reach * *effect.log_ratio_se);
+    return e_value_of_risk_ratio(ratio, {ratio / factor, ratio * factor});
   }
-  if (effect.interval.contains(0)) value.limit = 1;
+  Cell all;
+  for (const double outcome : study.outcome()) all.add(outcome);
+  const double deviation = std::sqrt(all.squares / (all.rows - 1));
+  if (deviation == 0) return std::nullopt;
+  return e_value_of_difference((effect.estimate + shift) / deviation,
+                               reach / normal_reach(0.95) * effect.se / deviation);
+}
+
+std::optional<EValue> e_value_of(const Study& study, const Effect& effect) {
+  std::optional<EValue> value = e_value_at(study, effect, 0);
+  if (!value) return value;
+  const double limit_if_learnt = e_value_at(study, effect, effect.remainder).value_or(*value).limit;
+  value->limit = effect.interval.contains(0) ? 1 : std::min(value->limit, limit_if_learnt);
   return value;
 }
 

@@ -81,11 +81,11 @@ bool is_ruled_out(const Tail& tail, const Values& values, const Values& arms, do
 }
 
 std::optional<Tail> one_armed_tail(const Values& values, const Values& arms, Estimand estimand) {
-  std::array<Interval, 2> reach = {{{HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, -HUGE_VAL}}};
+  std::array<Interval, 2> reach = {empty_interval, empty_interval};
   std::array<double, 2> sizes{};
   for (Row row = 0; row < values.size(); ++row) {
     const std::size_t arm = arms[row] == 1;
-    reach[arm] = {std::min(reach[arm].low, values[row]), std::max(reach[arm].high, values[row])};
+    reach[arm].include(values[row]);
     ++sizes[arm];
   }
   for (const std::size_t arm : needed_arms(estimand)) {

@@ -9,7 +9,7 @@ namespace elsewise {
 namespace {
 
 Json json_of(double value) { return value; }
-Json json_of(Interval interval) { return {interval.low, interval.high}; }
+Json json_of(Interval interval) { return interval; }
 Json json_of(const EValue& value) { return {{"point", value.point}, {"limit", value.limit}}; }
 Json json_of(const Attribution& attribution);
 Json json_of(const PairSensitivity& pairs);
@@ -31,9 +31,13 @@ Json json_of(const Effect& effect) {
   const auto arm = [&](std::size_t arm) {
     return Json{{"mean", effect.means[arm]}, {"n", effect.rows[arm]}};
   };
-  Json json = {{"estimate", effect.estimate},          {"se", effect.se},
-               {"interval", json_of(effect.interval)}, {"normal_interval", json_of(effect.normal_interval)},
-               {"n", effect.rows[0] + effect.rows[1]}, {"treated", arm(treated_arm)},
+  Json json = {{"estimate", effect.estimate},
+               {"se", effect.se},
+               {"interval", effect.interval},
+               {"remainder", effect.remainder},
+               {"normal_interval", effect.normal_interval},
+               {"n", effect.rows[0] + effect.rows[1]},
+               {"treated", arm(treated_arm)},
                {"control", arm(control_arm)}};
   if (effect.se_stacked) json["se_stacked"] = *effect.se_stacked;
   return json;
@@ -84,7 +88,7 @@ Json segment_json(const Segment& segment) {
   Json json = {{"label", segment.label}, {"n", segment.rows}, {"estimate", nullptr}};
   if (!segment.effect) return json;
   json.update(json_of(*segment.effect));
-  json["simultaneous_interval"] = json_of(segment.simultaneous);
+  json["simultaneous_interval"] = segment.simultaneous;
   return json;
 }
 
@@ -95,7 +99,7 @@ Json overlap_json(const LogEstimate& result) {
   for (std::size_t bin = 0; bin <= ArmOverlap::bins; ++bin)
     edges.push_back(static_cast<double>(bin) / ArmOverlap::bins);
   const auto& [control, treated] = overlap.arms;
-  return {{"propensity", json_of(overlap.propensities)},
+  return {{"propensity", overlap.propensities},
           {"histogram", {{"edges", edges}, {"treated", treated.histogram}, {"control", control.histogram}}},
           {"ess_treated", treated.effective_rows},
           {"ess_control", control.effective_rows},
@@ -112,9 +116,7 @@ Json overlap_json(const LogEstimate& result) {
 Json sensitivity_json(const LogEstimate& result) {
   const Sensitivity& sensitivity = result.sensitivity;
   const auto point_json = [](const Sensitivity::Point& point) {
-    return Json{{"odds_ratio", point.odds_ratio},
-                {"bounds", json_of(point.bounds)},
-                {"interval", json_of(point.interval)}};
+    return Json{{"odds_ratio", point.odds_ratio}, {"bounds", point.bounds}, {"interval", point.interval}};
   };
   return {{"curve", list_of(sensitivity.curve, point_json)},
           {"estimate_reaches_zero", json_of(sensitivity.estimate_reaches_zero)},
@@ -127,9 +129,9 @@ Json missing_json(const Missing& missing) {
   return {{"treated_outcomes", missing.outcomes[treated_arm]},
           {"control_outcomes", missing.outcomes[control_arm]},
           {"treatments", missing.treatments},
-          {"outcome_range", json_of(missing.range)},
-          {"bounds", json_of(missing.bounds)},
-          {"interval", json_of(missing.interval)}};
+          {"outcome_range", missing.range},
+          {"bounds", missing.bounds},
+          {"interval", missing.interval}};
 }
 
 }  // namespace

@@ -57,6 +57,12 @@ std::string reading(const LogEstimate& result, const Scale& scale) {
                                                     : "the covariates hold every common cause",
                         question.treatment, effect.estimate > 0 ? "raises" : "lowers", question.outcome);
   }
+  if (std::abs(effect.remainder) > effect.se) {
+    text += fmt::format(
+        " The models had more to learn, so the interval reaches {}{} further than sampling error alone "
+        "would.",
+        scale.difference(effect.remainder), scale.unit());
+  }
   if (const std::size_t dropped = result.fit.without_overlap + result.fit.trimmed; dropped > 0) {
     text += fmt::format(" This is for the {} rows with overlap, and says nothing of the other {}.",
                         result.fit.study.size(), dropped);

@@ -29,6 +29,20 @@ Scores augmented(const Study& study, std::array<Values, 2> predicted, const Valu
   return scores;
 }
 
+Scores doubly_robust(const Study& study, const Values& weights) {
+  const CrossFit models{study.table, study.clusters, study.arm(), fitting_for(study)};
+  auto [control, treated] = models.predict_in_each_arm(outcome_terms(study.question), study.outcome());
+  Scores scores = augmented(study, {std::move(control.means), std::move(treated.means)}, weights);
+  const Values& arms = study.arm();
+  scores.last_step.resize(study.size());
+  for (Row row = 0; row < study.size(); ++row) {
+    const double own = arms[row] == 1 ? treated.last_step[row] : -control.last_step[row];
+    scores.last_step[row] =
+        study.presence[row] * (treated.last_step[row] - control.last_step[row]) - weights[row] * own;
+  }
+  return scores;
+}
+
 std::array<Values, 2> cell_means(const Study& study) {
   const auto strata = tally(study.table, *study.strata);
   std::array<Values, 2> means;
@@ -152,8 +166,7 @@ Scores scores_of(const Study& study, const Propensities& propensities, const Val
     return weighted(study, propensities, weights);
   if (study.strata) return augmented(study, cell_means(study), weights);
   if (question.method == Method::standardize) return standardized(study);
-  const CrossFit models{study.table, study.clusters, study.arm(), fitting_for(study)};
-  return augmented(study, models.predict_in_each_arm(outcome_terms(question), study.outcome()), weights);
+  return doubly_robust(study, weights);
 }
 
 }  // namespace elsewise

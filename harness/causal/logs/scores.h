@@ -15,6 +15,8 @@ struct Scores {
   std::array<Values, 2> predicted;  // the outcome in each arm, as the method models it
   /// For weighting: each row's further influence on the effect, through the fit of the propensities.
   Values through_propensities;
+  /// For the ensemble: how far its trees move each row's score for the effect.
+  Values last_step;
   /// For one linear regression: the textbook error, which takes the rows as independent and of equal
   /// variance.
   std::optional<double> se_classical;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/causal/models/folds.h"
+#include "harness/causal/models/growth.h"
 #include "harness/causal/models/parallel.h"
 #include "harness/causal/models/screening.h"
 #include "harness/causal/models/trees.h"
@@ -10,7 +11,9 @@
 namespace elsewise {
 namespace {
 
-constexpr std::size_t max_training_rows = 200'000;
+/// A very large log is fitted on a part. That part grows with it, so that the bias falls faster than the
+/// error.
+std::size_t training_rows(std::size_t rows) { return std::max(ample_rows, rows / 20); }
 
 /// More rows support more trees. So does an amount, each row of which says more than a yes or a no.
 TreeOptions tree_options(Learner learner, Link link, std::size_t rows) {
@@ -47,33 +50,27 @@ class Problem {
         arms_(arms),
         linear_(setup.table, learner_ == Learner::boosted ? Terms() : terms) {
     if (learner_ == Learner::glm || terms.empty()) return;
-    Terms for_trees = learner_ == Learner::ensemble ? enrich() : terms;
+    const Terms for_trees = learner_ == Learner::ensemble ? enrich() : terms;
     if (for_trees.empty()) return;
-    if (arms == 1) {
-      trees_.assign(2, Design(setup.table, for_trees, Design::For::trees));
-      return;
-    }
-    // The arms share their trees, with the arm as a feature, so that each learns from the other's rows.
-    for_trees.emplace_back("(arm)");
-    for (Values arm : {Values(target.size(), 0), Values(target.size(), 1), setup.arm}) {
-      trees_.emplace_back(setup.table.with({"(arm)", std::move(arm)}), for_trees, Design::For::trees);
-    }
+    trees_.emplace(setup.table, for_trees, Design::For::trees);
+    if (arms == 2) trees_->add_column({"(arm)", setup.arm});
   }
 
-  [[nodiscard]] std::vector<Values> solve() const {
+  [[nodiscard]] std::vector<Prediction> solve() const {
     const Fitting& fitting = setup_.fitting;
     std::vector<Parts> parts(arms_, {Values(target_.size()), Values(target_.size())});
     for (std::size_t repeat = 0; repeat < fitting.repeats; ++repeat) {
       const Rows folds = assign_folds(setup_.clusters, setup_.arm, fitting, repeat);
       parallel_for(fitting.folds, fitting.threads, [&](std::size_t fold) {
-        Rows training =
-            rows_where(folds.size(), [&](Row row) { return folds[row] != fold || fitting.folds == 1; });
-        if (!trees_.empty())
-          training = subsample(std::move(training), max_training_rows, fitting.seed + fold);
+        Rows training = rows_where(folds.size(), [&](Row row) {
+          return (folds[row] != fold || fitting.folds == 1) && !is_missing(target_[row]);
+        });
+        if (trees_ || frontier_)
+          training = subsample(std::move(training), training_rows(target_.size()), fitting.seed + fold);
         add_fold(training, rows_where(folds.size(), [&](Row row) { return folds[row] == fold; }), parts);
       });
     }
-    std::vector<Values> means;
+    std::vector<Prediction> means;
     means.reserve(arms_);
     for (std::size_t arm = 0; arm < arms_; ++arm) means.push_back(combine(std::move(parts[arm]), arm));
     return means;
@@ -88,55 +85,90 @@ class Problem {
   Terms enrich() {
     std::vector targets = {&target_};
     if (arms_ == 2) targets.push_back(&setup_.arm);
-    Rows rows = rows_where(target_.size(), [&](Row row) { return !is_missing(target_[row]); });
-    Screened found =
-        screen(linear_, targets, subsample(std::move(rows), max_training_rows, setup_.fitting.seed));
+    const Rows rows =
+        subsample(rows_where(target_.size(), [&](Row row) { return !is_missing(target_[row]); }), ample_rows,
+                  setup_.fitting.seed);
+    Screened found = screen(linear_, targets, rows);
     linear_ = std::move(found.design);
+    frontier_ = std::move(found.frontier);
+    if (arms_ == 2) {
+      frontier_->axes.push_back(linear_.width());
+      frontier_->parents.push_back(linear_.width());
+      linear_.add_column({"(arm)", setup_.arm});
+    }
     return found.active;
   }
 
-  [[nodiscard]] Regression fit_linear(const Rows& rows) const {
-    if (learner_ == Learner::glm) return {linear_, target_, rows, {.link = link_}};
-    return {linear_, target_, rows, {.link = link_, .ridge = 2, .tolerance = 0.4}};
+  /// The design as if every row were in one arm.
+  [[nodiscard]] Design in_arm(std::size_t arm, const Design& design, std::size_t arm_feature) const {
+    return arms_ == 1 ? design : design.with_constant(arm_feature, arm);
+  }
+
+  /// Margins on the rows that were fitted, and in each arm on those that are scored.
+  struct Margins {
+    Values fitted;
+    std::vector<Values> scored;
+  };
+
+  /// The arms share one model, with the arm as a feature, so that each learns from the other's rows.
+  [[nodiscard]] Margins grown(const Rows& training, const Rows& scored) const {
+    Grown model = grow(linear_, *frontier_, target_, training, link_);
+    Margins margins{std::move(model.margins)};
+    for (std::size_t arm = 0; arm < arms_; ++arm)
+      margins.scored.push_back(
+          model.regression.margins(in_arm(arm, model.design, linear_.width() - 1), scored));
+    return margins;
+  }
+
+  /// A regression in each arm.
+  [[nodiscard]] Margins plain(const Rows& training, const Rows& scored) const {
+    Margins margins{Values(training.size())};
+    for (std::size_t arm = 0; arm < arms_; ++arm) {
+      const Rows places = rows_where(training.size(), [&](Row place) { return is_in(arm, training[place]); });
+      const Rows rows = take(training, places);
+      const Regression regression(linear_, target_, rows, {.link = link_});
+      const Values fitted = regression.margins(linear_, rows);
+      for (std::size_t i = 0; i < places.size(); ++i) margins.fitted[places[i]] = fitted[i];
+      margins.scored.push_back(regression.margins(linear_, scored));
+    }
+    return margins;
   }
 
   void add_fold(const Rows& training, const Rows& scored, std::vector<Parts>& parts) const {
     const auto add = [&](Values& sums, const Values& values) {
       for (std::size_t i = 0; i < scored.size(); ++i) sums[scored[i]] += values[i] / setup_.fitting.repeats;
     };
-    Rows fitted;
-    Values start;
-    for (std::size_t arm = 0; arm < arms_; ++arm) {
-      Rows rows = training;
-      std::erase_if(rows, [&](Row row) { return !is_in(arm, row); });
-      const Regression regression = fit_linear(rows);
-      add(parts[arm].linear, regression.margins(linear_, scored));
-      if (trees_.empty()) continue;
-      std::ranges::copy(rows, std::back_inserter(fitted));
-      std::ranges::copy(regression.margins(linear_, rows), std::back_inserter(start));
-    }
-    if (trees_.empty()) return;
-    const Trees trees(trees_.back(), target_, fitted, start, tree_options(learner_, link_, fitted.size()));
+    const Margins margins = frontier_ ? grown(training, scored) : plain(training, scored);
+    for (std::size_t arm = 0; arm < arms_; ++arm) add(parts[arm].linear, margins.scored[arm]);
+    if (!trees_) return;
+    const Trees trees(*trees_, target_, training, margins.fitted,
+                      tree_options(learner_, link_, training.size()));
     for (std::size_t arm = 0; arm < arms_; ++arm)
-      add(parts[arm].trees, trees.increments(trees_[arm], scored));
+      add(parts[arm].trees, trees.increments(in_arm(arm, *trees_, trees_->width() - 1), scored));
   }
 
-  [[nodiscard]] Values combine(Parts parts, std::size_t arm) const {
+  [[nodiscard]] Prediction combine(Parts parts, std::size_t arm) const {
     const bool blends = learner_ == Learner::ensemble;
     const Rows own = rows_where(target_.size(), [&](Row row) { return is_in(arm, row); });
     if (blends && link_ == Link::identity) keep_in_range(parts.linear);
-    if (blends && arms_ == 1) return calibrated(std::move(parts), own);
+    if (blends && arms_ == 1) return {calibrated(std::move(parts), own)};
     const double share = blends ? useful_share_of_trees(parts, own) : 1;
+    // Held-out yeses and noes say too little to show that faint trees are real, so all of them are reported.
+    const double reported = !blends ? 0 : link_ == Link::logistic ? 1 : share;
+    Prediction prediction{std::move(parts.linear), std::move(parts.trees)};
     for (Row row = 0; row < target_.size(); ++row) {
-      parts.linear[row] = mean_at(link_, parts.linear[row] + share * parts.trees[row]);
+      const auto mean_with = [this, margin = prediction.means[row], trees = prediction.last_step[row]](
+                                 double part) { return mean_at(link_, margin + part * trees); };
+      prediction.means[row] = mean_with(share);
+      prediction.last_step[row] = mean_with(reported) - mean_with(0);
     }
-    return std::move(parts.linear);
+    return prediction;
   }
 
   /// A line would follow one outlying covariate to any height.
   void keep_in_range(Values& predictions) const {
-    Interval seen{HUGE_VAL, -HUGE_VAL};
-    for (const double value : target_) seen = {std::fmin(seen.low, value), std::fmax(seen.high, value)};
+    Interval seen = empty_interval;
+    for (const double value : target_) seen.include(value);
     for (double& value : predictions)
       value = std::clamp(value, seen.low - seen.width(), seen.high + seen.width());
   }
@@ -167,18 +199,19 @@ class Problem {
   const Values& target_;
   Link link_;
   std::size_t arms_;
-  Design linear_;
-  std::vector<Design> trees_;  // one with each arm set, then the one to fit on; none without trees
+  Design linear_;                     // where the arms share a design, the arm is its last feature
+  std::optional<Frontier> frontier_;  // if the GLM is to grow
+  std::optional<Design> trees_;
 };
 
 }  // namespace
 
 Values CrossFit::predict(const Terms& terms, const Values& target) const {
-  return std::move(Problem(*this, terms, target, 1).solve().front());
+  return std::move(Problem(*this, terms, target, 1).solve().front().means);
 }
 
-std::array<Values, 2> CrossFit::predict_in_each_arm(const Terms& terms, const Values& target) const {
-  std::vector<Values> means = Problem(*this, terms, target, 2).solve();
+std::array<Prediction, 2> CrossFit::predict_in_each_arm(const Terms& terms, const Values& target) const {
+  std::vector<Prediction> means = Problem(*this, terms, target, 2).solve();
   return {std::move(means[0]), std::move(means[1])};
 }
 

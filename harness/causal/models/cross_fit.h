@@ -1,9 +1,10 @@
 // Out-of-fold predictions, from which doubly robust estimates are built.
 //
 // The error of such an estimate is the product of what the propensity and the outcome model both miss, so
-// underfitting is the danger, and noise costs only precision. The ensemble is a GLM with the curves and
-// products that screening finds, and then a few boosted trees on what that leaves. The outcome's GLM is never
-// shrunk: one model that is right on average is enough, and noise there does the least harm.
+// underfitting is the danger, and noise costs only precision. The ensemble is a GLM that starts from the
+// curves and products that screening finds and grows from there, and then a few boosted trees on what that
+// leaves. The outcome's GLM is never scaled back: one model that is right on average is enough, and noise
+// there does the least harm.
 #pragma once
 
 #include <array>
@@ -13,6 +14,11 @@
 #include "harness/causal/table/terms.h"
 
 namespace elsewise {
+
+struct Prediction {
+  Values means;
+  Values last_step;  // what the ensemble's trees found beyond its GLM
+};
 
 struct CrossFit {
   const Table& table;
@@ -24,7 +30,7 @@ struct CrossFit {
   /// where it is missing are predicted, but not fitted on.
   [[nodiscard]] Values predict(const Terms& terms, const Values& target) const;
   /// The same with `arm` set to 0 and to 1.
-  [[nodiscard]] std::array<Values, 2> predict_in_each_arm(const Terms& terms, const Values& target) const;
+  [[nodiscard]] std::array<Prediction, 2> predict_in_each_arm(const Terms& terms, const Values& target) const;
 };
 
 }  // namespace elsewise

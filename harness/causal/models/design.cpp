@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "harness/causal/table/cell.h"
 #include "harness/causal/table/groups.h"
@@ -111,24 +110,55 @@ void Design::Part::fill(std::span<const Row> rows, std::span<double> out) const 
   }
 }
 
-void Design::fill(const Piece& piece, std::span<const Row> rows, std::span<double> out) const {
-  fill(piece.feature, rows, out);
-  const auto [low, high] = piece.range;
-  const double middle = std::isfinite(high - low) ? std::midpoint(low, high) : 0;
-  for (double& value : out) value = std::clamp(value, low, high) - middle;
+void Design::add_rescaled(std::size_t feature, const Values& from, const Values& to) {
+  Feature& added = features_.emplace_back(Feature{.constant = to.front()});
+  for (std::size_t i = 1; i < from.size(); ++i) {
+    added.pieces.push_back({feature, {from[i - 1], from[i]}, from[i - 1]});
+    added.slopes.push_back((to[i] - to[i - 1]) / (from[i] - from[i - 1]));
+  }
+}
+
+void Design::add_column(Column column) {
+  features_.push_back({column.name, {{std::make_shared<const Column>(std::move(column))}}});
+}
+
+Design Design::with_constant(std::size_t feature, double value) const {
+  Design changed = *this;
+  changed.features_[feature] = {.constant = value};
+  return changed;
+}
+
+Design Design::select(const std::vector<std::size_t>& features) const {
+  Design narrower = *this;
+  narrower.features_.clear();
+  for (const std::size_t feature : features) narrower.features_.push_back(features_[feature]);
+  return narrower;
+}
+
+void Design::Feature::derive(const double* matrix, std::span<double> out) const {
+  std::ranges::fill(out, constant);
+  for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+    const auto [feature, range, zero] = pieces[piece];
+    const double* values = matrix + feature * out.size();
+    const auto at = [&](std::size_t i) {
+      return std::min(std::max(values[i], range.low), range.high) - zero;
+    };
+    if (slopes.empty()) {
+      for (std::size_t i = 0; i < out.size(); ++i) out[i] *= at(i);
+    } else {
+      const double slope = slopes[piece];
+      for (std::size_t i = 0; i < out.size(); ++i) out[i] += slope * at(i);
+    }
+  }
 }
 
 void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<double> out) const {
-  const auto& [name, parts, pieces, term] = features_[feature];
-  const auto fill_factor = [&](std::size_t i, std::span<double> values) {
-    parts.empty() ? fill(pieces[i], rows, values) : parts[i].fill(rows, values);
-  };
-  const std::size_t factors = parts.size() + pieces.size();
-  if (factors == 0) return void(std::ranges::fill(out, 1));
-  fill_factor(0, out);
-  Values next(factors > 1 ? rows.size() : 0);
-  for (std::size_t i = 1; i < factors; ++i) {
-    fill_factor(i, next);
+  const std::vector<Part>& parts = features_[feature].parts;
+  if (parts.empty()) return void(std::ranges::fill(out, features_[feature].constant));
+  parts.front().fill(rows, out);
+  Values next(parts.size() > 1 ? rows.size() : 0);
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    parts[i].fill(rows, next);
     std::ranges::transform(out, next, out.begin(), std::multiplies());
   }
 }
@@ -136,7 +166,12 @@ void Design::fill(std::size_t feature, std::span<const Row> rows, std::span<doub
 Values Design::matrix(std::span<const Row> rows) const {
   Values matrix(rows.size() * width());
   for (std::size_t feature = 0; feature < width(); ++feature) {
-    fill(feature, rows, std::span(matrix).subspan(feature * rows.size(), rows.size()));
+    const auto out = std::span(matrix).subspan(feature * rows.size(), rows.size());
+    if (features_[feature].pieces.empty()) {
+      fill(feature, rows, out);
+    } else {
+      features_[feature].derive(matrix.data(), out);
+    }
   }
   return matrix;
 }

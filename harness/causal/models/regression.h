@@ -28,6 +28,17 @@ class Regression {
   /// Fits `target`, which has a value for every row of the design, on `rows`.
   Regression(const Design& design, const Values& target, const Rows& rows, RegressionOptions options = {});
 
+  /// One more step, on a design with further features after those fitted so far. Up to `room` of them join,
+  /// best first, while each takes `least_gain` off the deviance. Gives the features that are then fitted.
+  /// They are not standardized, so the ridge holds back most those that few rows have.
+  struct Admission {
+    double least_gain = 0;
+    std::size_t room = 0;
+    double ridge = 0;
+  };
+  std::vector<std::size_t> extend(const Design& wider, const Values& target, const Rows& rows,
+                                  Admission admission);
+
   /// Predictions for rows of any design with the same features, before and after the link.
   [[nodiscard]] Values margins(const Design& design, std::span<const Row> rows) const;
   [[nodiscard]] Values predict(const Design& design, std::span<const Row> rows) const;
@@ -38,14 +49,18 @@ class Regression {
                                 const Rows& rows) const;
 
  private:
+  struct Newton;
   void standardize(const Design& design, const Rows& rows);
-  void improve(const Design& design, const Values& target, const Rows& rows, RegressionOptions options);
+  /// The Hessian has only the rows of the features from `first` on, and is taken at `anchor_`.
+  [[nodiscard]] Newton newton(const Design& design, const Values& target, const Rows& rows, std::size_t first,
+                              bool rough) const;
 
   Link link_;
   Values centres_;
   Values scales_;
-  Values coefficients_;     // of the standardized features
-  Values inverse_hessian_;  // likewise
+  Values coefficients_;  // of the standardized features
+  Values anchor_;        // what they were before the constructor's last step
+  Values hessian_;       // at the anchor, without the ridge
 };
 
 }  // namespace elsewise

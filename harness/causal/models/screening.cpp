@@ -3,9 +3,13 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
-#include <array>
 #include <boost/math/distributions/chi_squared.hpp>
+#include <map>
+#include <numeric>
 #include <set>
+
+#include "harness/causal/models/axes.h"
+#include "harness/causal/models/quantiles.h"
 
 namespace elsewise {
 namespace {
@@ -19,10 +23,10 @@ constexpr double level_for_curves = 0.1;
 constexpr double level_for_products = 0.01;
 constexpr double level_for_trends = 0.01;
 constexpr double level_for_trees_on_products = 1e-4;
-constexpr double level_for_surfaces = 1e-8;
-constexpr std::size_t min_rows_for_surfaces = 50'000;
 constexpr std::size_t bins = 6;
 constexpr Index max_paired_features = 100;
+constexpr Index few_features = 10;
+constexpr std::size_t max_axes = 60;
 
 double p_value(double chi_squared, double degrees) {
   if (degrees < 1 || !std::isfinite(chi_squared)) return 1;
@@ -42,28 +46,6 @@ VectorXf standardized(const Values& values) {
   const double spread = std::sqrt(centred.square().mean());
   return (centred * (spread > 0 ? 1 / spread : 0)).cast<float>();
 }
-
-/// A feature's distribution, from an even sample of its values.
-class Quantiles {
- public:
-  explicit Quantiles(const Values& values) {
-    for (std::size_t i = 0; i < values.size(); i += 1 + values.size() / 2000) sorted_.push_back(values[i]);
-    std::ranges::sort(sorted_);
-  }
-
-  [[nodiscard]] double at(double share) const { return sorted_[std::lround(share * (sorted_.size() - 1))]; }
-
-  /// The distinct edges of this many equal parts, the two ends included.
-  [[nodiscard]] Values edges(std::size_t parts) const {
-    Values edges;
-    for (std::size_t i = 0; i <= parts; ++i) edges.push_back(at(static_cast<double>(i) / parts));
-    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-    return edges;
-  }
-
- private:
-  Values sorted_;
-};
 
 std::size_t bin_in(const Values& edges, double value) {
   std::size_t bin = 0;
@@ -85,7 +67,10 @@ class Screen {
     look_for_products();
   }
 
-  Screened result() && { return {std::move(design_), {active_.begin(), active_.end()}}; }
+  Screened result() && {
+    Frontier frontier = add_frontier();
+    return {std::move(design_), {active_.begin(), active_.end()}, std::move(frontier)};
+  }
 
  private:
   [[nodiscard]] Values values_of(Index column) const {
@@ -117,12 +102,13 @@ class Screen {
   /// loses its extremes, so that no outlier can carry a product.
   void look_for_curve(Index column) {
     Values values = values_of(column);
-    const Quantiles quantiles(values);
+    const Quantiles quantiles(values, 2000);
     const Values edges = quantiles.edges(bins);
     const bool continuous = edges.size() > 2;
     const Interval range =
         continuous ? Interval{quantiles.at(0.01), quantiles.at(0.99)} : Design::Piece().range;
-    pieces_.push_back({static_cast<std::size_t>(column) + 1, range});
+    pieces_.push_back(
+        {static_cast<std::size_t>(column) + 1, range, continuous ? std::midpoint(range.low, range.high) : 0});
     if (!continuous) return;
 
     std::vector<std::uint8_t> bin_of(values.size());
@@ -153,7 +139,7 @@ class Screen {
     knots.back() = quantiles.at(0.98);
     for (std::size_t i = 1; i < knots.size() && has_room(); ++i) {
       if (knots[i - 1] < knots[i])
-        design_.add({{static_cast<std::size_t>(column) + 1, {knots[i - 1], knots[i]}}});
+        design_.add_product({{static_cast<std::size_t>(column) + 1, {knots[i - 1], knots[i]}}});
     }
   }
 
@@ -178,47 +164,30 @@ class Screen {
     std::ranges::sort(found);
     found.resize(std::min<std::size_t>(found.size(), std::sqrt(rows_.size()) / 3));
     for (const auto& [strength, i, j] : found) {
-      if (has_room()) design_.add({pieces_[i], pieces_[j]});
+      if (has_room()) design_.add_product({pieces_[i], pieces_[j]});
       if (p_value(-strength, residuals_.cols()) > level_for_trees_on_products) continue;
       activate(i);
       activate(j);
-      if (rows_.size() >= min_rows_for_surfaces) look_for_surface(i, j);
+      strong_pairs_.emplace_back(i, j);
     }
   }
 
-  /// Adds the products of two features' pieces, where their plain product leaves a pattern on a grid. Trees
-  /// would not find it: with the margins already fitted, no first split gains anything.
-  void look_for_surface(Index i, Index j) {
-    const std::array values = {values_of(i), values_of(j)};
-    const std::array edges = {Quantiles(values[0]).edges(bins), Quantiles(values[1]).edges(bins)};
-    const VectorXf product = x_.col(i).cwiseProduct(x_.col(j)).normalized();
-    const MatrixXf left = residuals_ - product * (product.transpose() * residuals_);
-    Eigen::ArrayXf counts = Eigen::ArrayXf::Constant(bins * bins, 1e-9F);
-    Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(bins * bins, left.cols());
-    for (Index row = 0; row < left.rows(); ++row) {
-      const std::size_t cell = bins * bin_in(edges[0], values[0][row]) + bin_in(edges[1], values[1][row]);
-      ++counts[cell];
-      sums.row(cell) += left.row(row).array();
+  /// An axis for each feature that matters, or for all if they are few. The parents are the intercept, the
+  /// axes and their strong products.
+  Frontier add_frontier() {
+    Frontier frontier{.parents = {0}};
+    std::map<Index, std::size_t> axis_of;
+    for (Index i = 0; i < x_.cols() && frontier.axes.size() < max_axes; ++i) {
+      if (x_.cols() > few_features && !active_.contains(design_.term(i + 1))) continue;
+      axis_of[i] = frontier.axes.emplace_back(add_axis(design_, i + 1, rows_));
+      frontier.parents.push_back(axis_of[i]);
     }
-    if (p_value((sums.square().colwise() / counts).sum(), (counts > 1).count() * left.cols()) >
-        level_for_surfaces)
-      return;
-    for (const Design::Piece& first : pieces_between(i, edges[0])) {
-      for (const Design::Piece& second : pieces_between(j, edges[1])) {
-        if (has_room()) design_.add({first, second});
-      }
+    for (const auto& [i, j] : strong_pairs_) {
+      if (!axis_of.contains(i) || !axis_of.contains(j) || !has_room()) continue;
+      frontier.parents.push_back(design_.width());
+      design_.add_product({{axis_of[i]}, {axis_of[j]}});
     }
-  }
-
-  [[nodiscard]] std::vector<Design::Piece> pieces_between(Index column, const Values& edges) const {
-    const Design::Piece& whole = pieces_[column];
-    std::vector<Design::Piece> pieces;
-    for (std::size_t i = 1; i < edges.size(); ++i) {
-      Design::Piece piece = whole;
-      piece.range = {std::max(edges[i - 1], whole.range.low), std::min(edges[i], whole.range.high)};
-      if (piece.range.width() > 0) pieces.push_back(piece);
-    }
-    return pieces;
+    return frontier;
   }
 
   [[nodiscard]] bool has_room() const {
@@ -231,6 +200,7 @@ class Screen {
   MatrixXf residuals_;
   std::vector<Design::Piece> pieces_;  // each of them without its extremes
   std::set<std::string> active_;
+  std::vector<std::pair<Index, Index>> strong_pairs_;
 };
 
 }  // namespace

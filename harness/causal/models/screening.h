@@ -8,13 +8,14 @@
 
 #include <vector>
 
-#include "harness/causal/models/design.h"
+#include "harness/causal/models/ramps.h"
 
 namespace elsewise {
 
 struct Screened {
-  Design design;  // the linear one, with the splines and products that were found
-  Terms active;   // the terms that showed any sign of mattering
+  Design design;      // the linear one, with the splines and products that were found, and axes
+  Terms active;       // the terms that showed any sign of mattering
+  Frontier frontier;  // from which the design may grow
 };
 
 /// The targets have a value in each of `rows`.

@@ -9,7 +9,7 @@
 namespace elsewise {
 namespace {
 
-constexpr std::size_t block_rows = 2048;
+constexpr std::size_t rows_a_call = 2048;
 
 void check(int status) {
   if (status != 0) throw std::runtime_error(fmt::format("XGBoost failed: {}", XGBGetLastError()));
@@ -19,15 +19,14 @@ void check(int status) {
 std::vector<float> dense(const Design& design, std::span<const Row> rows) {
   const std::size_t width = design.width();
   std::vector<float> cells(rows.size() * width);
-  for (std::size_t start = 0; start < rows.size(); start += block_rows) {
-    const auto block = rows.subspan(start, std::min(block_rows, rows.size() - start));
+  each_block(rows, [&](std::size_t start, std::span<const Row> block) {
     const Values matrix = design.matrix(block);
     for (std::size_t i = 0; i < block.size(); ++i) {
       for (std::size_t j = 0; j < width; ++j) {
         cells[(start + i) * width + j] = std::clamp(matrix[j * block.size() + i], -1e37, 1e37);
       }
     }
-  }
+  });
   return cells;
 }
 
@@ -84,8 +83,7 @@ Values Trees::increments(const Design& design, std::span<const Row> rows) const 
       "iteration_end": 0, "strict_shape": false, "missing": NaN, "cache_id": 0})";
   Values increments;
   increments.reserve(rows.size());
-  for (std::size_t start = 0; start < rows.size(); start += block_rows) {
-    const auto block = rows.subspan(start, std::min(block_rows, rows.size() - start));
+  const auto predict = [&](std::size_t, std::span<const Row> block) {
     const std::vector<float> cells = dense(design, block);
     const bst_ulong* shape = nullptr;
     bst_ulong dimensions = 0;
@@ -93,7 +91,8 @@ Values Trees::increments(const Design& design, std::span<const Row> rows) const 
     check(XGBoosterPredictFromDense(booster_.get(), array_interface(cells, design.width()).c_str(),
                                     margins_only, nullptr, &shape, &dimensions, &margins));
     for (const float margin : std::span(margins, block.size())) increments.push_back(margin * unit_);
-  }
+  };
+  each_block(rows, predict, rows_a_call);
   return increments;
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/causal/policies/given_policy.h"
 #include "harness/causal/policies/policy_value.h"
+#include "harness/causal/receipt.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -71,9 +72,7 @@ std::string learned_text(const LearnedPolicy& learned) {
   return "\nThe learned policy (--output writes its choice for each row)\n" + columns(rows);
 }
 
-}  // namespace
-
-Receipt policy_receipt(const PolicyQuestion& question, const PolicyValue& value) {
+Receipt receipt_of(const PolicyQuestion& question, const PolicyValue& value) {
   const bool has_episodes = !question.episode.empty();
   std::string population = counted(value.episodes, has_episodes ? "episode" : "decision") + " of the log";
   if (value.learned) population += ", held out while the policy was learned from the rest";
@@ -106,6 +105,8 @@ Receipt policy_receipt(const PolicyQuestion& question, const PolicyValue& value)
                        "the new policy may change who comes, or share a budget or a queue"}};
 }
 
+}  // namespace
+
 Json policy_json(const PolicyQuestion& question, const PolicyValue& value) {
   const auto methods = [](const OffPolicyEstimates& all) -> Json {
     return {{"dr", estimate_json(all.dr)},
@@ -130,7 +131,7 @@ Json policy_json(const PolicyQuestion& question, const PolicyValue& value) {
   if (value.capped) json["capped"] = methods(*value.capped);
   if (value.learned)
     json["learned"] = {{"shares", action_shares(value.learned->choices)}, {"rule", value.learned->rule}};
-  json["receipt"] = receipt_json(policy_receipt(question, value));
+  json["receipt"] = receipt_json(receipt_of(question, value));
   return json;
 }
 
@@ -157,7 +158,7 @@ std::string policy_text(const PolicyQuestion& question, const PolicyValue& value
   text += "\nBy method\n" + columns(rows);
   if (value.learned) text += learned_text(*value.learned);
   for (const std::string& warning : warnings_of(value)) text += '\n' + warning + '\n';
-  return text + '\n' + receipt_text(policy_receipt(question, value));
+  return text + '\n' + receipt_text(receipt_of(question, value));
 }
 
 }  // namespace elsewise

@@ -2,7 +2,6 @@
 
 #include "harness/causal/policies/learning.h"
 #include "harness/causal/policies/off_policy.h"
-#include "harness/causal/receipt.h"
 
 namespace elsewise {
 
@@ -20,7 +19,6 @@ struct PolicyValue {
 
 PolicyValue value_policy(const Table& table, const PolicyQuestion& question);
 
-Receipt policy_receipt(const PolicyQuestion& question, const PolicyValue& value);
 Json policy_json(const PolicyQuestion& question, const PolicyValue& value);
 std::string policy_text(const PolicyQuestion& question, const PolicyValue& value);
 

@@ -11,7 +11,7 @@
 namespace elsewise {
 
 void Heaviness::add(double value, double weight) {
-  range_ = {std::min(range_.low, value), std::max(range_.high, value)};
+  range_.include(value);
   ++count_;
   weights_ += weight;
   squares_ += weight * weight;
@@ -44,9 +44,7 @@ WeightedEstimate bounded_by(WeightedEstimate filled, const WeightedEstimate& wor
 }
 
 Json estimate_json(const WeightedEstimate& estimate) {
-  return {{"estimate", estimate.estimate},
-          {"se", estimate.se},
-          {"interval", {estimate.interval.low, estimate.interval.high}}};
+  return {{"estimate", estimate.estimate}, {"se", estimate.se}, {"interval", estimate.interval}};
 }
 
 std::string estimate_text(const WeightedEstimate& estimate, double level) {

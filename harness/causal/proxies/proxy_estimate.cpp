@@ -81,8 +81,8 @@ Variables covariate_summaries(const Table& table, const Question& question, cons
   }
   for (double& chance : summaries.emplace_back(propensities))
     chance = std::log((chance + 1e-3) / (1 - chance + 1e-3));
-  for (Values& means : models.predict_in_each_arm(question.covariates, data.outcome))
-    summaries.push_back(std::move(means));
+  for (Prediction& arm : models.predict_in_each_arm(question.covariates, data.outcome))
+    summaries.push_back(std::move(arm.means));
   for (const Variables* proxies : {&data.treatment_proxies, &data.outcome_proxies}) {
     for (const Values& proxy : *proxies) summaries.push_back(models.predict(question.covariates, proxy));
   }

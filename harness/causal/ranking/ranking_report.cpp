@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/causal/ranking/ranking_value.h"
+#include "harness/causal/receipt.h"
 #include "support/text.h"
 
 namespace elsewise {
@@ -20,9 +21,7 @@ std::string examination_text(const RankingQuestion& question) {
                      question.original_rank);
 }
 
-}  // namespace
-
-Receipt ranking_receipt(const RankingQuestion& question, const RankingValue& value) {
+Receipt receipt_of(const RankingQuestion& question, const RankingValue& value) {
   return {
       .population = {Standing::observed, fmt::format("{} of the log", counted(value.queries, "list"))},
       .arms = {Standing::observed, fmt::format("the ranking in '{}' against the one in '{}'",
@@ -46,6 +45,8 @@ Receipt ranking_receipt(const RankingQuestion& question, const RankingValue& val
       .interference = {Standing::unresolved, "one item may draw clicks from another, or end the search"}};
 }
 
+}  // namespace
+
 Json ranking_json(const RankingQuestion& question, const RankingValue& value) {
   Json json = estimate_json(value.target);
   json.update({{"metric", question.metric == RankMetric::dcg ? "dcg" : "rank-sum"},
@@ -56,7 +57,7 @@ Json ranking_json(const RankingQuestion& question, const RankingValue& value) {
                {"logged", estimate_json(value.logged)},
                {"gain", estimate_json(value.gain)}});
   if (!value.examination.empty()) json["examination"] = value.examination;
-  json["receipt"] = receipt_json(ranking_receipt(question, value));
+  json["receipt"] = receipt_json(receipt_of(question, value));
   return json;
 }
 
@@ -69,7 +70,7 @@ std::string ranking_text(const RankingQuestion& question, const RankingValue& va
     text +=
         fmt::format("The chance of a look, from the top down: {:.2f}\n", fmt::join(value.examination, " "));
   }
-  return text + '\n' + receipt_text(ranking_receipt(question, value));
+  return text + '\n' + receipt_text(receipt_of(question, value));
 }
 
 }  // namespace elsewise

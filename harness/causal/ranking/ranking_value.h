@@ -6,7 +6,6 @@
 #include <string>
 
 #include "harness/causal/policies/weighted_estimate.h"
-#include "harness/causal/receipt.h"
 
 namespace elsewise {
 
@@ -43,7 +42,6 @@ struct RankingValue {
 
 RankingValue value_ranking(const Table& table, const RankingQuestion& question);
 
-Receipt ranking_receipt(const RankingQuestion& question, const RankingValue& value);
 Json ranking_json(const RankingQuestion& question, const RankingValue& value);
 std::string ranking_text(const RankingQuestion& question, const RankingValue& value);
 

@@ -8,11 +8,7 @@ namespace elsewise {
 namespace {
 
 Output adjust_for_covariates(const Arguments& arguments, const Table& table, const Question& question) {
-  const auto scores = arguments.text("--scores");
-  if (std::error_code unlike;
-      scores && fs::equivalent(*scores, arguments.text("TABLE").value_or(arguments.store_path()), unlike)) {
-    throw bad_input("--scores would write over the table", "Name another file.");
-  }
+  const auto scores = output_from(arguments, "--scores");
   const LogEstimate result = estimate_from_log(table, question);
   if (scores) write_file(*scores, scores_csv(result));
   return {estimate_json(result), estimate_text(result)};
@@ -40,9 +36,9 @@ Command estimate_command() {
       {"--trials", "COLUMN", "How many units each row stands for, where the outcome counts their successes"},
       {"--scores", "FILE", "Write each row's propensity, predictions and score as CSV"},
   };
-  std::vector<std::vector<Option>> options = {table_options(), question_options(), graph_options(), own,
-                                              fitting_options()};
-  for (const Identification& identification : identifications()) options.push_back(identification.options);
+  std::vector<Option> options =
+      table_options() + question_options() + graph_options() + own + fitting_options();
+  for (const Identification& identification : identifications()) options = options + identification.options;
   return {
       .name = "estimate",
       .summary = "Estimate a treatment's effect from a log, and say what the log cannot show",
@@ -50,7 +46,7 @@ Command estimate_command() {
           {"elsewise estimate runs.csv --treatment verifier --outcome success --adjust complexity,tier",
            "elsewise estimate tickets.csv --treatment arm --outcome resolved --trials handled --adjust risk "
            "--target low=0.7,high=0.3"},
-      .options = joined(options),
+      .options = options,
       .run = estimate,
   };
 }

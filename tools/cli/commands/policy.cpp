@@ -94,10 +94,6 @@ TargetPolicy target_from(const Arguments& arguments) {
   return policy::Learned{};
 }
 
-double level_from(const Arguments& arguments) {
-  return arguments.number("--level", 0.5, 0.9999).value_or(0.95);
-}
-
 void write_choices(const std::string& path, const Table& table, const LearnedPolicy& learned) {
   std::string lines;
   for (Row row = 0; row < table.size(); ++row) {
@@ -114,10 +110,6 @@ void check_decision_options(const Arguments& arguments) {
   check_goes_with(arguments, "--step", "--episode");
   check_goes_with(arguments, "--discount", "--episode");
   check_goes_with(arguments, "--output", "--learn");
-  std::error_code absent;
-  if (fs::equivalent(arguments.text("--output").value_or(""), needed(arguments, "TABLE"), absent)) {
-    throw bad_input("--output would overwrite the log");
-  }
   if (at_most_one(arguments, {"--probability", "--logging", "--randomized"}).empty() &&
       arguments.list("--adjust").empty()) {
     throw refusal(
@@ -138,14 +130,15 @@ Output run_decisions(const Arguments& arguments) {
                           .step = arguments.text("--step").value_or(""),
                           .discount = arguments.number("--discount", 0, 1).value_or(1),
                           .cap = arguments.number("--cap", 1, 1e12),
-                          .level = level_from(arguments),
-                          .fitting = fitting_from(arguments)};
+                          .level = level_from(arguments)};
   check_decision_options(arguments);
+  const auto output = output_from(arguments, "--output");
   Table table = table_from(arguments);
   if (const auto trials = arguments.text("--trials")) table = expand_trials(table, question.reward, *trials);
   question.context = terms_from(arguments, "--adjust", table);
+  question.fitting = fitting_from(arguments, table);
   const PolicyValue value = value_policy(table, question);
-  if (const auto path = arguments.text("--output")) write_choices(*path, table, *value.learned);
+  if (output) write_choices(*output, table, *value.learned);
   return {policy_json(question, value), policy_text(question, value)};
 }
 
@@ -173,18 +166,17 @@ Output run_ranking(const Arguments& arguments) {
 }  // namespace
 
 Command policy_command() {
+  const std::vector<Option> shared = {
+      {"--reward", "COLUMN", "What the row earned; for a ranking, its click", true},
+      {"--level", "L", "The level of the intervals (default 0.95)"},
+  };
   return {"policy",
           "Estimate from a log what another policy or ranking would earn",
           {"elsewise policy log.csv --action model --reward solved --probability p --always large",
            "elsewise policy log.csv --action verifier --reward success --adjust complexity,tier --learn",
            "elsewise policy clicks.csv --query request --rank shown --reward click --target-rank new "
            "--examination-power 1"},
-          joined({table_options(),
-                  {{"--reward", "COLUMN", "What the row earned; for a ranking, its click", true},
-                   {"--level", "L", "The level of the intervals (default 0.95)"}},
-                  decision_options(),
-                  ranking_options(),
-                  fitting_options()}),
+          table_options() + shared + decision_options() + ranking_options() + fitting_options(),
           [](const Arguments& arguments) {
             return arguments.has("--target-rank") ? run_ranking(arguments) : run_decisions(arguments);
           }};
