@@ -71,7 +71,7 @@ std::optional<std::string> output_from(const Arguments& arguments, const std::st
 std::vector<Option> fitting_options() {
   return {
       {"--learner", "NAME", "ensemble (a GLM, then boosted trees on what it misses), boosted or glm"},
-      {"--folds", "N", "Folds for cross-fitting (default 4, or 2 from 400,000 rows)"},
+      {"--folds", "N", "Folds for cross-fitting (default 4, or 2 from 30,000 rows)"},
       {"--ordered-folds", "", "Deal rows into folds in turn, to match another tool's answer"},
       {"--repeats", "N", "Average the models over this many random splits (default 1)"},
       {"--seed", "S", "Fixes the splits (default 0)"},

@@ -11,6 +11,8 @@
 namespace elsewise {
 namespace {
 
+constexpr std::size_t ample_rows = 200'000;
+
 /// A very large log is fitted on a part. That part grows with it, so that the bias falls faster than the
 /// error.
 std::size_t training_rows(std::size_t rows) { return std::max(ample_rows, rows / 20); }

@@ -7,11 +7,8 @@ namespace elsewise {
 
 enum class Learner { ensemble, boosted, glm };
 
-/// A flexible model is fitted on no more rows than this, until the log is very large.
-constexpr std::size_t ample_rows = 200'000;
-
-/// Once half of the rows are ample, more than two folds would only cost time.
-constexpr std::size_t default_folds(std::size_t rows) { return rows < 2 * ample_rows ? 4 : 2; }
+/// In a large log, two folds take under half the time of four and leave little more bias.
+constexpr std::size_t default_folds(std::size_t rows) { return rows < 30'000 ? 4 : 2; }
 
 /// How models are fitted. The result depends on the seed and never on the threads.
 struct Fitting {
