@@ -1,6 +1,8 @@
 import socket
+import subprocess
 
 import pytest
+from conftest import BINARY
 from rig import calling, serving, tree_of
 from standin import Call, Reply
 
@@ -111,3 +113,12 @@ def test_a_run_whose_workspace_is_gone_still_forks(rig, tmp_path):
     rig.record(SHELL, calling("first"))
     rig.cli.workspace = rig.cli.workspace.rename(tmp_path / "moved")
     assert attempts(rig, ["os.getcwd()"]) == [str(tmp_path / "workspace")]
+
+
+def test_where_user_namespaces_are_denied_the_refusal_names_the_way_out(rig):
+    rig.record(SHELL, calling("first"))
+    denied = ["bwrap", "--unshare-user", "--disable-userns", "--dev-bind", "/", "/", BINARY, "replay", "run"]
+    where = {"cwd": rig.cli.workspace, "env": rig.cli.env, "capture_output": True, "text": True}
+    refused = subprocess.run(denied, **where)
+    assert (refused.returncode, "--no-sandbox" in refused.stderr) == (3, True), refused.stderr
+    assert subprocess.run([*denied, "--no-sandbox"], **where).returncode == 0

@@ -91,7 +91,7 @@ bool Executor::ask(const Json& request, const fs::path& answer) {
   if (problem.empty()) return true;
   throw refusal(
       "the Ray executor failed: " + problem,
-      "It needs 'pip install elsewise[ray]' here and on every node, and a running cluster at RAY_ADDRESS.");
+      "It needs Ray and Elsewise's Python package here and on every node, and a cluster at RAY_ADDRESS.");
 }
 
 std::shared_ptr<const Shipped> Executor::ship(Store& store, const Subject& subject,

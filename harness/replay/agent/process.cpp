@@ -125,12 +125,14 @@ void Process::start(const ProcessSpec& spec) {
   setup.environment.push_back(nullptr);
 
   boost::asio::io_context context;
-  bp::error_code error;
   const std::vector<std::string> arguments(spec.command.begin() + 1, spec.command.end());
-  bp::process child = bp::default_process_launcher()(context, error, program->string(), arguments, setup);
-  if (error) throw bad_input("cannot start '" + name + "': " + error.message());
-  pid_ = child.id();
-  child.detach();
+  try {
+    bp::process child = bp::default_process_launcher()(context, program->string(), arguments, setup);
+    pid_ = child.id();
+    child.detach();
+  } catch (const boost::system::system_error& error) {
+    throw bad_input("cannot start '" + name + "': " + error.code().message());
+  }
   handle_ = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
 }
 
