@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <cstdint>
+#include <ranges>
 
 #include "support/sieve.h"
 #include "support/spellings.h"
@@ -78,8 +79,8 @@ bool is_secret(std::string_view name, std::string_view value) {
 }
 
 std::string secret_mask(std::string_view name, std::size_t length) {
-  // The name may be cut short, so a digest of it goes first and keeps the masks apart.
-  std::uint32_t digest = 2166136261U;
+  // The name may be cut short, so a digest of it and the length goes first: no mask begins with another.
+  std::uint32_t digest = 2166136261U + static_cast<std::uint32_t>(length);
   for (const unsigned char c : name) digest = (digest ^ c) * 16777619U;
   std::string mask = "~~";
   for (int i = 0; i < 5; ++i, digest /= 26) mask += static_cast<char>('a' + (digest % 26));
@@ -101,8 +102,10 @@ class Secrets::Search {
     return found;
   }
 
+  /// In the opposite order, since neighbours can share a base64 digit.
   void reveal(std::string& bytes) const {
-    for (const std::size_t i : masked_.found_in(bytes))
+    const std::set<std::size_t> found = masked_.found_in(bytes);
+    for (const std::size_t i : std::views::reverse(found))
       respell(bytes, disguises_[i].masked, disguises_[i].plain);
   }
 

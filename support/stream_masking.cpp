@@ -59,16 +59,16 @@ void add_strings(JsonSpan value, std::string path, int depth, Strands& strands) 
 void rewrite_strands(std::string& body, const std::function<void(std::string&)>& change) {
   if (JsonSpan::parse(body).is_object()) return;
   const std::string text = unframed(body);
+  const auto offset_of = [&](std::string_view piece) { return piece.data() - text.data(); };
   Strands strands;
   for (const JsonSpan event : objects_in(text)) add_strings(event, "", 0, strands);
   for (const auto& [path, pieces] : strands) {
     if (pieces.size() == 1) continue;
     std::string joined;
-    for (const std::string_view piece : pieces) joined += piece;
+    for (const std::string_view piece : pieces) joined.append(body, offset_of(piece), piece.size());
     change(joined);
     for (std::size_t taken = 0; const std::string_view piece : pieces) {
-      if (joined.compare(taken, piece.size(), piece) != 0)
-        body.replace(piece.data() - text.data(), piece.size(), joined, taken, piece.size());
+      body.replace(offset_of(piece), piece.size(), joined, taken, piece.size());
       taken += piece.size();
     }
   }

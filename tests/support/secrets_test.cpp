@@ -19,6 +19,14 @@ TEST_CASE("a credential is masked at its own length and comes back as today's va
   CHECK(masked.starts_with("a sk-new-0123456789abcdef b ~~"));
 }
 
+TEST_CASE("a mask stays whole where today's value has another length") {
+  const std::string masked =
+      Secrets(Variables{{"API_KEY", "sk-0123456789abcdef"}}).hidden("sk-0123456789abcdef");
+  std::string revealed = masked;
+  Secrets(Variables{{"API_KEY", "sk-0123456789"}}).reveal(revealed);
+  CHECK(revealed == masked);
+}
+
 TEST_CASE("a credential is found at any offset, whatever the others' lengths") {
   const std::string key = "sk-0123456789abcdefghijklmnopqrstuvwxyz-0123456789";
   for (const char* other : {"", "12345678", "123456789012345"}) {
@@ -67,13 +75,15 @@ TEST_CASE("a credential is masked across the events of a stream, however they ar
   }
 }
 
-TEST_CASE("a stream comes back whole though a mask changes how its damaged part reads") {
+TEST_CASE("a damaged stream comes back as it was") {
   const Secrets secrets(Variables{{"API_KEY", "sk-0123456789abcdef"}, {"PASSWORD", "pa\"ss/word-12345"}});
-  const std::string stream = R"({"a":pa\"ss\/word-12345} {"b":"sk-01234"} {"b":"56789abcdef"})";
-  std::string masked = stream;
-  hide_in_stream(secrets, masked);
-  reveal_in_stream(secrets, masked);
-  CHECK(masked == stream);
+  for (const char* stream : {R"({"a":pa\"ss\/word-12345} {"b":"sk-01234"} {"b":"56789abcdef"})",
+                             "data: {\"a\":\"b\"}\n\ndata: {\"a\":\"sk-0123456789abcdef\n\ndata: c\"}"}) {
+    std::string masked = stream;
+    hide_in_stream(secrets, masked);
+    reveal_in_stream(secrets, masked);
+    CHECK(masked == stream);
+  }
 }
 
 TEST_CASE("plain words and counts are not credentials") {
