@@ -54,7 +54,7 @@ ToolValue Lane::run_tool(const std::string& command, const std::string& argument
 
 std::optional<int> Lane::supervise_in(RunningAgent& process, Session& session, Seconds time_limit) {
   active_ = &process;
-  const Server doors(process.doors(session, [&] { return session.past_fork(); }));
+  const RunningAgent::Attendance attendance(process, session, [&] { return session.past_fork(); });
   return supervise([&](auto time) { return process.wait_for(time, session); }, session, time_limit);
 }
 
@@ -95,11 +95,11 @@ Rerun Lane::continue_log(const Setting& setting, const Plan& plan) {
   Session session(log.live_plan(), *this, room_.site().upstreams, room_.site().secrets,
                   [&](const Step& step) { log.hear(step); });
   {
-    std::optional<Server> doors;
+    std::optional<RunningAgent::Attendance> attendance;
     Player player(session);
     if (has_server) {
       active_ = &agent_.emplace(room_, plan.initial, setting.launch.command, player.server_end());
-      doors.emplace(agent_->doors(session, [&] { return log.past_fork(); }));
+      attendance.emplace(*agent_, session, [&] { return log.past_fork(); });
     }
     player.start(log);
     const auto wait_for_either = [&](auto time) {

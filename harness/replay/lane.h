@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/replay/doorway.h"
 #include "harness/replay/grader.h"
 #include "harness/replay/running_agent.h"
+#include "harness/replay/supervision.h"
 
 namespace elsewise {
 

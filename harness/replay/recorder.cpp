@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "harness/doors/doors.h"
 #include "harness/doors/model_proxy.h"
 #include "harness/replay/agent/input_tap.h"
 #include "harness/replay/agent/interrupt.h"
@@ -82,7 +83,8 @@ int run_agent(const RecordOptions& options, Run& run, Session& session, const Up
   spec.variables["PWD"] = spec.folder;
   attach(spec, run.launch, upstreams, proxy_url(port_of(listener), token), scratch / "sdk");
 
-  const Server doors(doors_to(session, std::move(listener), token, listen_on_path(scratch / "sdk")));
+  Doors doors(std::move(listener), token, listen_on_path(scratch / "sdk"));
+  doors.lead_to(session);
   Process& agent = started.emplace(spec);
   std::optional<int> status =
       supervise([&](auto time) { return agent.wait_for(time); }, session, options.time_limit);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/replay/doorway.h"
+#include "harness/replay/supervision.h"
 
 namespace elsewise {
 

@@ -10,9 +10,9 @@
 #include "harness/doors/line_reader.h"
 #include "harness/doors/model_proxy.h"
 #include "harness/replay/agent/interrupt.h"
-#include "harness/replay/doorway.h"
 #include "harness/replay/grader.h"
 #include "harness/replay/launch.h"
+#include "harness/replay/supervision.h"
 #include "harness/run/run_store.h"
 #include "support/error.h"
 
@@ -109,16 +109,26 @@ ShellResult RunningAgent::grader_result(std::optional<int> status) const {
   return {status, tail_of(grader_output_, grader_output_bytes), tail_of(grader_errors_, grader_output_bytes)};
 }
 
-std::vector<Server::Service> RunningAgent::doors(Session& session, const std::function<bool()>& past_fork) {
-  std::vector<Server::Service> services =
-      doors_to(session, duplicate(listeners_.front()), token_, duplicate(sdk_listener_));
-  for (std::size_t i = 1; i < listeners_.size(); ++i) {
-    services.push_back(
-        {duplicate(listeners_[i]), [past_fork, &host = room_.site().open_hosts[i - 1]](int connection) {
-           if (past_fork()) relay_to(host, connection);
-         }});
+RunningAgent::Attendance::Attendance(RunningAgent& agent, Session& session,
+                                     const std::function<bool()>& past_fork)
+    : agent_(agent) {
+  std::vector<Server::Service> relays;
+  for (std::size_t i = 1; i < agent.listeners_.size(); ++i) {
+    relays.push_back({duplicate(agent.listeners_[i]),
+                      [past_fork, &host = agent.room_.site().open_hosts[i - 1]](int connection) {
+                        if (past_fork()) relay_to(host, connection);
+                      }});
   }
-  return services;
+  if (!relays.empty()) open_hosts_.emplace(std::move(relays));
+  if (!agent.doors_)
+    agent.doors_.emplace(duplicate(agent.listeners_.front()), agent.token_, duplicate(agent.sdk_listener_));
+  agent.doors_->lead_to(session);
+}
+
+RunningAgent::Attendance::~Attendance() {
+  if (agent_.warm_ && agent_.warm_->waiting && agent_.doors_->release()) return;
+  agent_.doors_.reset();
+  agent_.warm_.reset();  // it would find its connections cut
 }
 
 /// Closing the line declines, and the agent goes on as any other.

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/doors/server.h"
+#include "harness/doors/doors.h"
 #include "harness/replay/agent/leftovers.h"
 #include "harness/replay/room.h"
 #include "harness/replay/session/session.h"
@@ -35,8 +35,20 @@ class RunningAgent {
   [[nodiscard]] bool starts_from(const Snapshot& initial) const { return initial == initial_; }
   void run_again();
 
-  /// The doors of one trial. The session must outlive them. Open hosts stay shut until `past_fork`.
-  std::vector<Server::Service> doors(Session& session, const std::function<bool()>& past_fork);
+  /// Leads the agent's calls to a session, which must outlive this and be stopped before it goes.
+  class Attendance {
+   public:
+    /// Open hosts stay shut until `past_fork`.
+    Attendance(RunningAgent& agent, Session& session, const std::function<bool()>& past_fork);
+    Attendance(const Attendance&) = delete;
+    Attendance& operator=(const Attendance&) = delete;
+    ~Attendance();
+
+   private:
+    RunningAgent& agent_;
+    std::optional<Server> open_hosts_;
+  };
+
   /// The trial's exit status, or nothing if it is still running.
   std::optional<int> wait_for(std::chrono::milliseconds time, Session& session);
 
@@ -79,6 +91,7 @@ class RunningAgent {
   std::optional<Process> process_;
   bool offered_ = false;
   std::optional<Warm> warm_;
+  std::optional<Doors> doors_;
 };
 
 }  // namespace elsewise

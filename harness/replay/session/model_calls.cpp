@@ -49,9 +49,10 @@ void Session::decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply
     return answer_from(lock, *failure, reply);
   }
   const BodyPieces pieces = recorded != nullptr ? recorded->http.request.pieces() : incoming.cut();
-  for (const auto [id, seed] : failed_) {
-    if (!is_exactly(journal_.at(id), incoming)) continue;
-    failed_.erase(id);
+  const auto is_retried = [&](const auto& entry) { return is_exactly(journal_.at(entry.first), incoming); };
+  if (const auto failure = std::ranges::find_if(failed_, is_retried); failure != failed_.end()) {
+    const auto [id, seed] = *failure;
+    failed_.erase(failure);
     return call_live(lock, incoming, pieces, journal_.at(id), seed, reply);
   }
 

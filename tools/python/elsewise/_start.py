@@ -38,7 +38,6 @@ def start(main: Callable[[], object], *, reentrant: bool = False) -> None:
     while True:
         status = _status_of(main) if reentrant else _in_child(main)
         if reentrant:
-            _wire.drop_connections()
             _state.apply(initial)
             if not _is_at_rest(reentrant):
                 os._exit(status)

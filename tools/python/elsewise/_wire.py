@@ -26,12 +26,12 @@ _decode = json.JSONDecoder().raw_decode
 _idle: list[_Connection] = []
 
 
-def drop_connections() -> None:
+def _drop_connections() -> None:
     while _idle:
         _idle.pop().socket.close()
 
 
-os.register_at_fork(after_in_child=drop_connections)
+os.register_at_fork(after_in_child=_drop_connections)
 
 
 def ask(message: Message) -> Message:

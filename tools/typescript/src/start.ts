@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { connect } from "node:net";
 
 import { applyState, withState } from "./state.js";
-import { dropConnections } from "./wire.js";
 
 /**
  * Runs `main`, and declares that all before this call is start-up, the same on every run, and that `main`
@@ -25,7 +24,6 @@ export async function start(main: () => unknown): Promise<void> {
     await main();
     await once(process, "beforeExit"); // where a process started for this trial alone would end
     line.ref();
-    dropConnections();
     applyState(structuredClone(initial));
     line.write(`${process.exitCode ?? 0}\n`);
     process.exitCode = undefined;

@@ -39,10 +39,6 @@ export function attached(): boolean {
   return Boolean(process.env.ELSEWISE_SOCKET);
 }
 
-export function dropConnections(): void {
-  for (const socket of idle.splice(0)) socket.destroy();
-}
-
 export function ask(message: Message): Answer {
   const exchange = new Exchange(message, { blocking: true });
   while (!exchange.advance()) exchange.block();

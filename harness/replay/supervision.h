@@ -1,19 +1,13 @@
-// What recording and rerunning share: the doors around a session, and the watch over the agent.
+// What recording and rerunning share: the watch over the agent, and the run that its session leaves.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "harness/doors/server.h"
 #include "harness/replay/session/session.h"
 
 namespace elsewise {
-
-std::vector<Server::Service> doors_to(Session& session, Descriptor model_listener, std::string token,
-                                      Descriptor sdk_listener);
 
 using WaitForExit = std::function<std::optional<int>(std::chrono::milliseconds)>;
 

@@ -1,24 +1,11 @@
-#include "harness/replay/doorway.h"
+#include "harness/replay/supervision.h"
 
 #include <fmt/format.h>
 
-#include "harness/doors/model_proxy.h"
-#include "harness/doors/sdk_socket.h"
 #include "harness/replay/agent/interrupt.h"
 #include "harness/run/run_store.h"
 
 namespace elsewise {
-
-std::vector<Server::Service> doors_to(Session& session, Descriptor model_listener, std::string token,
-                                      Descriptor sdk_listener) {
-  std::vector<Server::Service> services;
-  services.push_back({std::move(model_listener), [&session, token = std::move(token)](int connection) {
-                        serve_model_proxy(connection, token, session);
-                      }});
-  services.push_back(
-      {std::move(sdk_listener), [&session](int connection) { serve_sdk(connection, session); }});
-  return services;
-}
 
 std::optional<int> supervise(const WaitForExit& wait_for, Session& session,
                              std::optional<Seconds> time_limit) {
