@@ -15,7 +15,7 @@ constexpr std::size_t ample_rows = 200'000;
 
 /// A very large log is fitted on a part. That part grows with it, so that the bias falls faster than the
 /// error.
-std::size_t training_rows(std::size_t rows) { return std::max(ample_rows, rows / 20); }
+std::size_t training_rows(std::size_t rows) { return std::max(ample_rows, rows / 10); }
 
 /// More rows support more trees. So does an amount, each row of which says more than a yes or a no.
 TreeOptions tree_options(Learner learner, Link link, std::size_t rows) {

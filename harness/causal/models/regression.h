@@ -28,14 +28,14 @@ class Regression {
   /// Fits `target`, which has a value for every row of the design, on `rows`.
   Regression(const Design& design, const Values& target, const Rows& rows, RegressionOptions options = {});
 
-  /// One more step, on a design with further features after those fitted so far. Up to `room` of them join,
-  /// best first, while each takes `least_gain` off the deviance. Gives the features that are then fitted.
-  /// They are not standardized, so the ridge holds back most those that few rows have.
   struct Admission {
     double least_gain = 0;
     std::size_t room = 0;
     double ridge = 0;
   };
+  /// One more step, on a design with further features after those fitted so far. Up to `room` of them join,
+  /// best first, while each takes `least_gain` off the deviance. Gives the features that are then fitted.
+  /// They are not standardized, so the ridge holds back most those that few rows have.
   std::vector<std::size_t> extend(const Design& wider, const Values& target, const Rows& rows,
                                   Admission admission);
 
