@@ -64,6 +64,10 @@ MatrixXd pseudo_inverse(const MatrixXd& lower) {
 std::vector<std::size_t> admitted(const MatrixXd& hessian, const VectorXd& gradient, Eigen::Index fitted,
                                   Regression::Admission admission) {
   const Eigen::Index offered = gradient.size() - fitted;
+  std::vector<std::size_t> features(fitted);
+  std::iota(features.begin(), features.end(), 0);
+  if (offered == 0) return features;
+
   const auto shared = hessian.bottomLeftCorner(offered, fitted);
   const MatrixXd explained = hessian.topLeftCorner(fitted, fitted).ldlt().solve(shared.transpose());
   MatrixXd left = hessian.bottomRightCorner(offered, offered) - shared * explained;
@@ -71,9 +75,7 @@ std::vector<std::size_t> admitted(const MatrixXd& hessian, const VectorXd& gradi
   // Single precision cannot tell a feature with less of its own than this from the others.
   const Eigen::ArrayXd least_new = 1e-4 * hessian.diagonal().tail(offered);
 
-  std::vector<std::size_t> features(fitted);
-  std::iota(features.begin(), features.end(), 0);
-  while (offered > 0 && features.size() < fitted + admission.room) {
+  while (features.size() < fitted + admission.room) {
     const Eigen::ArrayXd own = left.diagonal();
     Eigen::Index best = 0;
     if ((own > least_new).select(pull.array().square() / own, 0).maxCoeff(&best) <= admission.least_gain)
