@@ -193,7 +193,7 @@ class Planner {
 }  // namespace
 
 std::vector<Action> plan_restore(const Restore& restore, const Hash& snapshot, bool checking) {
-  if (restore.mirror.top().holds(snapshot)) return {};
+  if (restore.mirror.top().holds(snapshot)) return {};  // without opening the folder
   return Planner(restore, checking).plan(snapshot);
 }
 

@@ -39,6 +39,19 @@ Filter filter_for(const RecordQuery& query) {
   return filter;
 }
 
+void run_between(sqlite::Connection& db, const char* begin, const std::function<void()>& work,
+                 const char* commit, const char* roll_back) {
+  db.run(begin);
+  try {
+    work();
+    db.run(commit);
+  } catch (...) {
+    // This fails only where SQLite has already rolled back, as it does on a full disk.
+    sqlite3_exec(db.handle(), roll_back, nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
 }  // namespace
 
 Store::Store(const fs::path& path, Open mode) : state_(std::make_unique<State>()) {
@@ -129,29 +142,18 @@ void Store::reading(const std::function<void()>& work) {
   const std::lock_guard lock(state_->mutex);
   sqlite::Connection& db = *state_->db;
   if (sqlite3_get_autocommit(db.handle()) == 0) return work();
-  db.run("BEGIN");
-  try {
-    work();
-  } catch (...) {
-    sqlite3_exec(db.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
-    throw;
-  }
-  db.run("COMMIT");
+  run_between(db, "BEGIN", work, "COMMIT", "ROLLBACK");
 }
 
 void Store::transaction(const std::function<void()>& work) {
   const std::lock_guard lock(state_->mutex);
   sqlite::Connection& db = *state_->db;
   const bool nested = sqlite3_get_autocommit(db.handle()) == 0;
-  db.run(nested ? "SAVEPOINT nested" : "BEGIN IMMEDIATE");
   try {
-    work();
-    db.run(nested ? "RELEASE nested" : "COMMIT");
+    nested ? run_between(db, "SAVEPOINT nested", work, "RELEASE nested", "ROLLBACK TO nested; RELEASE nested")
+           : run_between(db, "BEGIN IMMEDIATE", work, "COMMIT", "ROLLBACK");
   } catch (...) {
     ++state_->rollbacks;
-    // This fails only where SQLite has already rolled back, as it does on a full disk.
-    sqlite3_exec(db.handle(), nested ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK", nullptr, nullptr,
-                 nullptr);
     throw;
   }
 }

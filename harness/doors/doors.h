@@ -2,7 +2,8 @@
 // its own, and then its connections and their threads stay too.
 #pragma once
 
-#include <memory>
+#include <future>
+#include <mutex>
 #include <string>
 
 #include "harness/doors/harness.h"
@@ -10,22 +11,24 @@
 
 namespace elsewise {
 
+/// Its end hangs up, and waits for the calls in progress, so the harness must have been stopped by then.
 class Doors {
  public:
-  Doors(Descriptor model_listener, std::string token, Descriptor sdk_listener);
-  /// Hangs up, and waits for the calls in progress, so the harness must have been stopped.
-  ~Doors();
+  /// A harness must outlive the doors, or a successful `release`.
+  Doors(Harness& harness, Descriptor model_listener, std::string token, Descriptor sdk_listener);
 
-  /// Until this, calls wait. The harness must outlive the doors, or a successful `release`.
-  void lead_to(Harness& harness);
-  /// False if a call to the stopped harness does not end, as when the agent is not reading its answer.
+  /// Refuses calls from now on. False if one to the stopped harness does not end, as when the agent is not
+  /// reading its answer.
   [[nodiscard]] bool release();
+  void lead_to(Harness& harness);
 
  private:
-  class Switch;
+  std::shared_ptr<Harness> borrow();
 
-  std::unique_ptr<Switch> switch_;
-  Server server_;
+  std::mutex mutex_;
+  std::shared_ptr<Harness> harness_;
+  std::future<void> returned_;  // by every call that borrowed it
+  std::optional<Server> server_;
 };
 
 }  // namespace elsewise

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -58,5 +59,8 @@ class Harness {
   virtual std::uint64_t draw(const std::string& purpose, int call) = 0;
   virtual double read_clock(int call) = 0;
 };
+
+/// Gives a door the harness for the length of one message. Throws Error if there is none.
+using BorrowHarness = std::function<std::shared_ptr<Harness>()>;
 
 }  // namespace elsewise

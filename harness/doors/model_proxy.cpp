@@ -10,7 +10,7 @@ std::string proxy_url(std::uint16_t port, std::string_view token) {
   return fmt::format("http://127.0.0.1:{}/{}/", port, token);
 }
 
-void serve_model_proxy(int connection, std::string_view token, Harness& harness) {
+void serve_model_proxy(int connection, std::string_view token, const BorrowHarness& harness) {
   const std::string prefix = fmt::format("/{}/", token);
   serve_http(connection, [&](HttpRequest request, HttpReply& reply) {
     if (!request.target.starts_with(prefix))
@@ -24,7 +24,7 @@ void serve_model_proxy(int connection, std::string_view token, Harness& harness)
     const std::string route = request.target.substr(0, route_end).substr(prefix.size());
     request.target.erase(0, route_end);
     try {
-      harness.call_model(route, std::move(request), reply);
+      harness()->call_model(route, std::move(request), reply);
     } catch (const Error& error) {
       if (!reply.begun()) reply.send(error_answer(400, error.what()));
     }

@@ -12,6 +12,6 @@ namespace elsewise {
 
 /// The base URL, less its route.
 std::string proxy_url(std::uint16_t port, std::string_view token);
-void serve_model_proxy(int connection, std::string_view token, Harness& harness);
+void serve_model_proxy(int connection, std::string_view token, const BorrowHarness& harness);
 
 }  // namespace elsewise

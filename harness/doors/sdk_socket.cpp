@@ -85,13 +85,14 @@ std::string stop_line(std::string_view reason) {
 
 }  // namespace
 
-void serve_sdk(int connection, Harness& harness) {
+void serve_sdk(int connection, const BorrowHarness& harness) {
   try {
     LineReader lines(connection);
     const OnHold on_hold = [&] { write_all(connection, " "); };
     while (const std::optional<std::string> line = lines.next()) {
       try {
-        write_all(connection, answer(JsonSpan::parse(*line), harness, on_hold) + '\n');
+        const std::string text = answer(JsonSpan::parse(*line), *harness(), on_hold) + '\n';
+        write_all(connection, text);
       } catch (const Error& error) {
         write_all(connection, stop_line(error.what()));
       }

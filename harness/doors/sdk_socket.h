@@ -5,6 +5,6 @@
 
 namespace elsewise {
 
-void serve_sdk(int connection, Harness& harness);
+void serve_sdk(int connection, const BorrowHarness& harness);
 
 }  // namespace elsewise

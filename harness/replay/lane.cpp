@@ -66,7 +66,7 @@ Rerun Lane::run(const Setting& setting, const Plan& plan) {
     room_.set_up(setting, plan.initial.folders);
     agent_.emplace(room_, plan.initial, setting.launch.command);
   } else {
-    agent_->run_again();
+    agent_->rewind();
   }
   Session session(plan, *this, room_.site().upstreams, room_.site().secrets);
   const std::optional<int> status = supervise_in(*agent_, session, setting.time_limit);

@@ -83,8 +83,7 @@ int run_agent(const RecordOptions& options, Run& run, Session& session, const Up
   spec.variables["PWD"] = spec.folder;
   attach(spec, run.launch, upstreams, proxy_url(port_of(listener), token), scratch / "sdk");
 
-  Doors doors(std::move(listener), token, listen_on_path(scratch / "sdk"));
-  doors.lead_to(session);
+  const Doors doors(session, std::move(listener), token, listen_on_path(scratch / "sdk"));
   Process& agent = started.emplace(spec);
   std::optional<int> status =
       supervise([&](auto time) { return agent.wait_for(time); }, session, options.time_limit);

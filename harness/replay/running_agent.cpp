@@ -96,6 +96,7 @@ Descriptor RunningAgent::add_grader(ProcessSpec& spec) {
 }
 
 void RunningAgent::start_grader(Session& session, const char* input_name) {
+  doors_.reset();
   warm_.reset();
   warm_listener_ = {};
   while (shell_line_ && !shell_waits_ && !interrupted()) wait_for(std::chrono::milliseconds(20), session);
@@ -120,9 +121,14 @@ RunningAgent::Attendance::Attendance(RunningAgent& agent, Session& session,
                       }});
   }
   if (!relays.empty()) open_hosts_.emplace(std::move(relays));
-  if (!agent.doors_)
-    agent.doors_.emplace(duplicate(agent.listeners_.front()), agent.token_, duplicate(agent.sdk_listener_));
-  agent.doors_->lead_to(session);
+  if (agent.doors_) {
+    agent.doors_->lead_to(session);
+    agent.warm_->waiting = false;
+    write_all(agent.warm_->line.get(), "run\n");
+  } else {
+    agent.doors_.emplace(session, duplicate(agent.listeners_.front()), agent.token_,
+                         duplicate(agent.sdk_listener_));
+  }
 }
 
 RunningAgent::Attendance::~Attendance() {
@@ -166,13 +172,11 @@ std::optional<int> RunningAgent::wait_for(std::chrono::milliseconds time, Sessio
 
 bool RunningAgent::can_run_again() const { return warm_ && warm_->waiting && !warm_->leftovers.any(); }
 
-void RunningAgent::run_again() {
+void RunningAgent::rewind() {
   room_.set_up(setting_, warm_->folders);
   ::lseek(input_.get(), warm_->input_offset, SEEK_SET);
   if (::lseek(output_.get(), 0, SEEK_END) > 0 && ::ftruncate(output_.get(), 0) == 0)
     ::lseek(output_.get(), 0, SEEK_SET);
-  warm_->waiting = false;
-  write_all(warm_->line.get(), "run\n");
 }
 
 std::set<std::string> RunningAgent::take_blocked() {

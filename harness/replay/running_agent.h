@@ -33,7 +33,8 @@ class RunningAgent {
   [[nodiscard]] bool can_run_again() const;
   [[nodiscard]] bool offered_to_stay() const { return offered_; }
   [[nodiscard]] bool starts_from(const Snapshot& initial) const { return initial == initial_; }
-  void run_again();
+  /// Puts back what a trial has used up. The agent runs again once it is attended.
+  void rewind();
 
   /// Leads the agent's calls to a session, which must outlive this and be stopped before it goes.
   class Attendance {
@@ -91,7 +92,7 @@ class RunningAgent {
   std::optional<Process> process_;
   bool offered_ = false;
   std::optional<Warm> warm_;
-  std::optional<Doors> doors_;
+  std::optional<Doors> doors_;  // between sessions, only while it waits to run again
 };
 
 }  // namespace elsewise

@@ -106,7 +106,19 @@ def record(cli, model, tmp_path):
         (cli.workspace / "ledger").write_text("")
         model.policy = policy(**{**planted, "again": 1, "recovery": 0})
         result = cli(
-            "record", "--name", name, "--grade", "exit", "--", "python3", "-S", "agent.py", tmp_path, door
+            "record",
+            "--name",
+            name,
+            "--seed",
+            1,
+            "--grade",
+            "exit",
+            "--",
+            "python3",
+            "-S",
+            "agent.py",
+            tmp_path,
+            door,
         )
         for file in files:
             file.unlink()
@@ -220,7 +232,9 @@ def test_a_fault_in_side_effects_alone_is_shown_by_a_rerun_from_before_it(cli, t
     glitch = tmp_path / "glitch"
     glitch.touch()
     grade = "! grep -q spoilt ledger"
-    cli.ok("record", "--name", "chain", "--grade", grade, "--", "python3", "-S", "chain.py", glitch)
+    cli.ok(
+        "record", "--name", "chain", "--seed", 1, "--grade", grade, "--", "python3", "-S", "chain.py", glitch
+    )
     glitch.unlink()
     result = cli.ok("blame", "chain")
     assert (result["verdict"], blamed(result), result["model_calls"]) == ("step", [5], 0)

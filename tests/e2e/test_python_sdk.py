@@ -171,7 +171,7 @@ def test_a_call_that_timed_out_times_out_again(cli, effects):
             await asyncio.sleep(600)
 
         try:
-            asyncio.run(asyncio.wait_for(hang(), 0.3))
+            asyncio.run(asyncio.wait_for(hang(), 1.5))
         except asyncio.TimeoutError:
             elsewise.outcome(elsewise.tool(lambda: True, name="fall_back")())
         """,

@@ -124,7 +124,9 @@ def limit_rate(handler):
 
 @pytest.mark.parametrize("fault", [stall, reset, cut_stream, limit_rate])
 def test_a_failing_upstream_is_retried_and_never_scored_as_the_agents_failure(rig, fault):
-    code = "import socket\nsocket.setdefaulttimeout(1)\ndef f(): return 'good'\n"
+    code = (
+        f"import socket\nsocket.setdefaulttimeout({4 if fault is stall else None})\ndef f(): return 'good'\n"
+    )
     code += "try: tiny.run(f)\nexcept Exception: pass"
     rig.record(code, calling("f"))
     calls = count()

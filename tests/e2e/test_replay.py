@@ -41,6 +41,23 @@ def wandering(conversation, rng):
     return Reply(calls=[Call(name, {"text": rng.choice("aé☃")}) for name in names])
 
 
+def test_a_skipped_tool_waits_for_a_slow_one_that_beat_it(rig):
+    code = """
+        import asyncio, elsewise
+        async def use(name, effects, work):
+            await elsewise.tool(work, name=name, effects=effects)()
+            with open("order.txt", "a") as file: file.write(name)
+            done.set()
+        async def skipped(): await done.wait()
+        async def slow(): await asyncio.sleep(0.8)
+        async def main(): await asyncio.gather(use("b", "remote", skipped), use("a", "memory", slow))
+        done = asyncio.Event()
+        asyncio.run(main())
+    """
+    rig.record(code, grade=None)
+    assert rig.cli.ok("replay", "run")["identical"]
+
+
 def test_model_calls_that_overlapped_are_answered_in_the_recorded_order(rig):
     order = rig.cli.write("order.txt", "")
 

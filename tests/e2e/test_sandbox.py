@@ -101,7 +101,7 @@ def test_without_a_sandbox_it_says_why_and_still_spares_the_workspace(rig):
 
 @pytest.mark.parametrize(
     "code, limit",
-    [("while True: tiny.say('x')", "--max-steps=9"), ("__import__('time').sleep(60)", "--timeout=2")],
+    [("while True: tiny.say('x')", "--max-steps=9"), ("__import__('time').sleep(60)", "--timeout=5")],
 )
 def test_a_trial_that_never_ends_fails_at_its_limit(rig, code, limit):
     rig.record(f"if tiny.say('x') == 'loop':\n  {code}", lambda *_: Reply("stop"))

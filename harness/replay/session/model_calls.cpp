@@ -74,7 +74,7 @@ void Session::decide_model_call(Lock& lock, Incoming& incoming, HttpReply& reply
       dice_.open_conversation(*recorded);
       dice_.model_seed(recorded->conversation, after_tool);
     }
-    if (recorded->http.answer.status != 0) keep_answer_order(lock, *recorded, [] {});
+    keep_answer_order(lock, *recorded, [] {});
     if (recorded->is_error) retries_[recorded] = recorded->http.attempts - 1;
     serve(*recorded);
     if (!past_fork_ && script_.starts_tools_past_fork(*recorded)) await_fork(lock);

@@ -13,6 +13,11 @@ constexpr int max_candidates = 256;
 
 }  // namespace
 
+bool is_answered_by_us(const Step& step) {
+  return step.number > 0 && step.http.answer.status != 0 &&
+         (step.kind == StepKind::model || step.door != Door::proxy);
+}
+
 Script::Script(const Plan& plan) : plan_(plan) {
   if (plan.recording == nullptr) return;
   for (const Step& recorded : plan.recording->steps) {
@@ -22,8 +27,7 @@ Script::Script(const Plan& plan) : plan_(plan) {
     if (!is_reading(step)) waiting_.push_back(&step);
     if (step.number == 0 || step.http.answer.status == 0) continue;
     owed_[step.number] = &step;
-    if (step.kind == StepKind::model || step.door != Door::proxy)
-      answer_order_.emplace(step.ended, step.number);
+    if (is_answered_by_us(step)) answer_order_.emplace(step.ended, step.number);
     owed_in_prefix_ += in_prefix ? 1 : 0;
   }
   waiting_.sort([](const Step* a, const Step* b) { return a->began < b->began; });

@@ -12,6 +12,9 @@
 
 namespace elsewise {
 
+/// False for an aside, a call that got no answer, and a tool that runs inside the agent.
+bool is_answered_by_us(const Step& step);
+
 /// The recorded steps that are still to be served. A step is first taken, when the agent makes the call,
 /// and then done, when it has been answered.
 class Script {

@@ -123,7 +123,13 @@ void Session::serve(const Step& recorded) {
   changed_.notify_all();
   change_delivered_ |= plan_.changed.contains(recorded.id);
   if (recorded.resets) world_.restore(recorded.after.folders);
-  if (past_fork_ || plan_.fork_tick == Plan::never || !script_.prefix_done()) return;
+  if (!past_fork_ && plan_.fork_tick != Plan::never && script_.prefix_done()) open_fork();
+  if (!is_answered_by_us(recorded)) return;
+  last_answered_ = &recorded;
+  last_answered_at_ = std::chrono::steady_clock::now();
+}
+
+void Session::open_fork() {
   world_.restore(plan_.at_fork.folders);
   note_blocked();
   latest_ = plan_.at_fork;

@@ -117,6 +117,7 @@ class Session final : public Harness {
                   const Script::Compare& compare);
   const Step* take_similar(const Script::Filter& filter, const Script::Compare& compare);
   void serve(const Step& recorded);
+  void open_fork();
   void commit(Step step);
   void keep_reading(std::optional<Step> aside);
   Snapshot capture();

@@ -104,6 +104,7 @@ ToolVerdict Session::begin_recorded_tool(Lock& lock, const Step& recorded, Effec
     return end_recorded_tool(recorded, nullptr);
   }
   running_[recorded.id] = {.recorded = &recorded};
+  changed_.notify_all();
   return {.run_as = recorded.id};
 }
 
