@@ -1,7 +1,7 @@
 """Forks from the middle of a 20-step run, beside the peers; and what a trial costs an unmodified agent."""
 
-import shutil
 import statistics
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -44,8 +44,8 @@ def beside_peers() -> None:
             "tca_steps.py",
         ),
     }
-    if newer := shutil.which("python3.12"):
-        python = peer_python("car", "causal-agent-replay==0.0.1", base=newer)
+    if subprocess.run("python3.12 -V", shell=True, capture_output=True).returncode == 0:
+        python = peer_python("car", "causal-agent-replay==0.0.1", base="python3.12")
         peers["causal-agent-replay"] = (python, "car_steps.py")
     else:
         print("causal-agent-replay is left out: it needs python3.12 on the path.")
