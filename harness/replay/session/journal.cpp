@@ -19,6 +19,9 @@ bool is_same_reply(const Message& given, const Message& returned) {
   return a.name == b.name && (a.id.empty() || b.id.empty() || a.id == b.id);
 }
 
+/// The tool's name, or nothing for any model.
+std::string counted_as(const Step& step) { return step.kind == StepKind::tool ? step.name : ""; }
+
 /// Clients put a server's name in front of an MCP tool's.
 bool is_same_tool(std::string_view asked, std::string_view called) {
   if (!asked.ends_with(called)) return false;
@@ -62,7 +65,10 @@ void Journal::add_served(const Step& step) {
 
 void Journal::add(const Step& step) {
   const bool is_first = steps_.insert_or_assign(step.id, &step).second;
-  if (is_first && step.kind != StepKind::aside) ++numbered_;
+  if (is_first && step.kind != StepKind::aside) {
+    ++numbered_;
+    ++calls_[counted_as(step)];
+  }
   if (step.kind != StepKind::model || step.is_error || std::ranges::find(heads_, step.id) != heads_.end())
     return;
   std::erase_if(heads_, [&](int id) { return at(id).conversation == step.conversation; });
@@ -75,12 +81,13 @@ void Journal::add(const Step& step) {
 }
 
 int Journal::occurrence_of(const Step& step) const {
-  const Selector kind{step.kind, step.name};
-  int occurrence = 1;
-  for (const auto& [id, other] : steps_) {
-    occurrence += kind.covers(*other) && (step.asked_by == 0 || other->asked_by != step.asked_by) ? 1 : 0;
-  }
-  for (int i = 0; step.asked_by != 0 && i < step.ask_index; ++i) {
+  const auto earlier = calls_.find(counted_as(step));
+  int occurrence = 1 + (earlier == calls_.end() ? 0 : earlier->second);
+  if (step.asked_by == 0) return occurrence;
+  // Calls that were asked for together count in the order asked, whichever has finished.
+  for (auto later = steps_.upper_bound(step.asked_by); later != steps_.end(); ++later)
+    occurrence -= later->second->asked_by == step.asked_by && later->second->name == step.name ? 1 : 0;
+  for (int i = 0; i < step.ask_index; ++i) {
     occurrence += is_same_tool(at(step.asked_by).reply.calls[i].name, step.name) ? 1 : 0;
   }
   return occurrence;

@@ -68,6 +68,7 @@ class Journal {
   std::vector<Ask> asks_;
   int last_id_ = 0;
   int numbered_ = 0;
+  std::map<std::string, int> calls_;  // by `counted_as`
   std::set<int> conversations_;
   int lowest_free_ = 0;
   std::int64_t ticks_ = 0;
